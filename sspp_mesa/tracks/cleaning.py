@@ -1,0 +1,94 @@
+"""Drop the positions that a tracker got wrong, and find the unbroken pieces of path that remain."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import median_filter
+
+from sspp_mesa.errors import InputError
+
+MIN_LIKELIHOOD = 0.6  # DeepLabCut's own cut-off
+EXCURSION = 30  # the most positions that a tracker is taken to spend on a reflection before it comes back
+
+
+def clean_tracks(
+    tracks: pd.DataFrame, *, min_likelihood: float = MIN_LIKELIHOOD, max_jump: float | None = None
+) -> pd.DataFrame:
+    """The frame without low likelihoods and wild jumps. Both counts are added to `attrs["dropped"]`.
+
+    A jump is wild if it is longer than `max_jump`, in the file's units a frame. By default it must be over 10 times
+    the animal's median move, 5 times the moves around it, and a tenth of its range. A short excursion that jumps
+    back is dropped whole. Any other jump loses one position, which leaves a gap there.
+    """
+    if not 0 <= min_likelihood <= 1:
+        raise InputError(f"min_likelihood is {min_likelihood}. Give a number from 0 to 1.")
+    if max_jump is not None and not max_jump > 0:
+        raise InputError(f"max_jump is {max_jump}. Give a distance above 0, in the file's units.")
+    tracks = in_order(tracks)
+    doubtful = (tracks["likelihood"] < min_likelihood).to_numpy() if "likelihood" in tracks else np.zeros(0, bool)
+    sure = tracks[~doubtful] if doubtful.any() else tracks
+    frame, x, y = (sure[name].to_numpy() for name in ("frame", "x", "y"))
+    wild = np.zeros(len(sure), bool)
+    for rows in _individuals(sure):
+        wild[rows] = _wild(frame[rows], x[rows], y[rows], max_jump)
+    cleaned = (sure[~wild] if wild.any() else sure).reset_index(drop=True)
+    dropped = dict(tracks.attrs.get("dropped", {}))
+    for why, mask in (("low likelihood", doubtful), ("wild jump", wild)):
+        dropped[why] = dropped.get(why, 0) + int(mask.sum())
+    cleaned.attrs = tracks.attrs | {"dropped": dropped}
+    return cleaned
+
+
+def in_order(tracks: pd.DataFrame) -> pd.DataFrame:
+    """Finite positions by individual and frame, as `read_tracks` gives them, from a frame made any other way."""
+    if missing := [name for name in ("frame", "individual", "x", "y") if name not in tracks]:
+        raise InputError(f"the tracks have no column {', '.join(missing)}. Add it, or use read_tracks.")
+    found = np.isfinite(tracks["x"].to_numpy(float)) & np.isfinite(tracks["y"].to_numpy(float))
+    tracks = tracks if found.all() else tracks[found]
+    who, frame = pd.factorize(tracks["individual"])[0], tracks["frame"].to_numpy()
+    if ((who[1:] > who[:-1]) | ((who[1:] == who[:-1]) & (frame[1:] > frame[:-1]))).all():
+        return tracks
+    return tracks.iloc[np.lexsort((frame, who))]
+
+
+def piece_starts(tracks: pd.DataFrame) -> np.ndarray:
+    """The row at which each unbroken piece of path starts. A file saved every nth frame has no gaps for that."""
+    new = np.zeros(len(tracks), bool)
+    new[[rows.start for rows in _individuals(tracks)]] = True
+    waits = np.diff(tracks["frame"].to_numpy())
+    if len(within := waits[~new[1:]]):
+        new[1:] |= waits > 1.5 * np.quantile(within, 0.1, method="lower")
+    return np.flatnonzero(new)
+
+
+def _individuals(tracks: pd.DataFrame) -> list[slice]:
+    edges = np.flatnonzero(np.diff(pd.factorize(tracks["individual"])[0], prepend=-2, append=-2))
+    return [slice(a, b) for a, b in pairwise(edges)]
+
+
+def _wild(frame: np.ndarray, x: np.ndarray, y: np.ndarray, max_jump: float | None) -> np.ndarray:
+    wild = np.zeros(len(x), bool)
+    distance = np.hypot(np.diff(x), np.diff(y))
+    moves = distance / np.maximum(np.diff(frame), 1)
+    if not moves.any():
+        return wild
+    if max_jump is not None:
+        jumps = np.flatnonzero(moves > max_jump)
+    else:
+        every = slice(None, None, len(x) // 100_000 + 1)
+        extent = np.hypot(*(np.ptp(np.quantile(axis[every], [0.05, 0.95])) for axis in (x, y)))
+        usual = np.quantile(moves[moves > 0][every], 0.5, method="lower")
+        jumps = np.flatnonzero((moves > 10 * usual) & (distance > extent / 10))
+        if len(jumps):
+            jumps = jumps[moves[jumps] > 5 * median_filter(moves, 9, mode="mirror")[jumps]]
+    back = -1
+    for i, out in enumerate(jumps):
+        if out == back:
+            continue
+        back = jumps[i + 1] if i + 1 < len(jumps) else -1
+        if 0 < back - out <= EXCURSION and np.hypot(x[back + 1] - x[out], y[back + 1] - y[out]) < distance[out] / 2:
+            wild[out + 1 : back + 1] = True
+        else:
+            wild[out + (out > 0)], back = True, -1
+    return wild

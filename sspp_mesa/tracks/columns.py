@@ -1,0 +1,221 @@
+"""What a table's column names say: which hold positions, whose they are, and when."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from sspp_mesa.errors import InputError
+
+_vocabulary = str.split
+
+# Names as `plain` gives them, the likeliest first.
+ROLES = {
+    "frame": "frame frames frameidx frameindex framenumber framenum frameno framenr frameid imagenumber slice step "
+    "timestep sample",
+    "time": "time trialtime recordingtime seconds times timesec timems timeseconds t ts sec timestamp datetime",
+    "individual": "individual individuals individualid animal animalid subject subjectid fish fishid fly flyid mouse "
+    "mouseid identity trackid track trackno trajectory particle agentid agent ind id tag object objectid name",
+    "arena": "arena arenaid tank well dish chamber trial session recording video",
+    "keypoint": "keypoint keypoints bodypart bodyparts node",
+}
+# The nearer the middle of the body, the better a keypoint stands for the animal.
+BODY = _vocabulary(
+    "wcentroid center centre centroid bodycenter bodycentre pcentroid com body midbody thorax torso trunk spine "
+    "back mid middle abdomen neck head tailbase nose snout tail ear leftear rightear eye hip paw wing leg midline"
+)
+FILLER = _vocabulary("pos position coord coords coordinate loc location px pixel pixels mm cm m um in of")
+DERIVED = _vocabulary("vel velocity speed acc accel acceleration delta err error sd std var min max size")
+LIKELIHOOD = ("likelihood", "confidence", "conf", "probability", "score")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The user's names for columns that do not speak for themselves. A whole number counts columns from 1."""
+
+    x: str | int | None = None
+    y: str | int | None = None
+    frame: str | int | None = None
+    time: str | int | None = None
+    individual: str | int | None = None
+    keypoint: str | None = None
+    decimal: str | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    """One pair of position columns, by index."""
+
+    x: int
+    y: int
+    likelihood: int | None = None
+    individual: str = ""
+    keypoint: str = ""
+    arena: str = ""
+
+
+@dataclass(frozen=True)
+class Layout:
+    points: list[Point]
+    roles: dict[str, int] = field(default_factory=dict)
+    source: str = "table"
+    y_down: bool = True
+
+    @property
+    def places(self) -> list[int]:
+        """The columns of positions and their likelihoods."""
+        return sorted({i for point in self.points for i in (point.x, point.y, point.likelihood) if i is not None})
+
+    @property
+    def labels(self) -> set[int]:
+        """The columns of names, which stay text."""
+        return {i for role, i in self.roles.items() if role not in ("frame", "time")}
+
+    @property
+    def columns(self) -> list[int]:
+        return sorted({*self.places, *self.roles.values()})
+
+
+def plain(name: str) -> str:
+    """A name without its unit, case and punctuation: `Pos. X (mm)` gives `posx`."""
+    return "".join(_words(name)).casefold()
+
+
+def _words(name: str) -> list[str]:
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _without_unit(name))
+    return re.findall(r"[^\W\d_]+|\d+", name)
+
+
+def _without_unit(name: str) -> str:
+    return re.sub(r"[(\[][^\d()\[\]]*[)\]]", "", name[:200]).strip()
+
+
+def best_keypoint(names: list[str], wanted: str | None) -> str:
+    """The one asked for, or else the most central."""
+    if wanted is not None:
+        for name in names:
+            if plain(name) == plain(wanted):
+                return name
+        raise InputError(f'it has no keypoint "{wanted}". Choose among: {listed(names)}.')
+
+    def rank(name: str) -> float:
+        if not name:
+            return 0.5  # a bare x and y; only TRex, where they are the head, has something better
+        words = [plain(name), *map(str.casefold, _words(name))]
+        return min((BODY.index(word) + 0.1 * (i > 0) for i, word in enumerate(words) if word in BODY), default=99)
+
+    return min(names, key=rank)
+
+
+def listed(names: list[str]) -> str:
+    named = [f'"{name[:40]}"' for name in names if name]
+    return ", ".join(named[:15]) + (", ..." if len(named) > 15 else "") if named else "(none named)"
+
+
+def one_keypoint(points: list[Point], wanted: str | None) -> list[Point]:
+    best = best_keypoint(list(dict.fromkeys(point.keypoint for point in points)), wanted)
+    return [point for point in points if point.keypoint == best]
+
+
+def deeplabcut_layout(columns: list[tuple[str, ...]], choices: Choices, roles: dict[str, int]) -> Layout:
+    """From each column's (individual, body part, coordinate); the individual may be empty."""
+    at = {(who, part, axis.casefold()): i for i, (who, part, axis) in enumerate(columns)}
+    points = [
+        Point(i, at[who, part, "y"], at.get((who, part, "likelihood")), who, part)
+        for (who, part, axis), i in at.items()
+        if axis == "x" and (who, part, "y") in at and who != "single"  # "single" holds landmarks, not an animal
+    ]
+    if not points:
+        raise InputError("it has no body part with both x and y. Export the tracks again.")
+    return Layout(one_keypoint(points, choices.keypoint), roles, "DeepLabCut")
+
+
+def find_layout(names: list[str], choices: Choices, above: list[str] | None = None) -> Layout | None:
+    """The layout that a header row states, or None if it names no x and y. `above` is the row over it."""
+    if choices.x is not None and choices.y is not None:
+        x, y = _column(names, choices.x), _column(names, choices.y)
+        pairs = [] if x is None or y is None else [("", Point(x, y))]
+    else:
+        pairs = _pairs(_told_apart(names, above or []))
+    if not pairs:
+        return None
+    roles = _roles(names, choices)
+    points = _owners(pairs, long="individual" in roles)
+    points = one_keypoint(points, None if "keypoint" in roles else choices.keypoint)
+    if len({point.individual for point in points}) < len(points):
+        raise InputError(f"several columns could be x and y: {listed(names)}. Name them with --x and --y.")
+    known = set(map(plain, names))
+    if {"trialtime", "recordingtime"} <= known:
+        return Layout(points, roles, "EthoVision", y_down=False)
+    return Layout(points, roles, y_down="wallangle" not in known)  # our own replays have y up
+
+
+def _column(names: list[str], choice: str | int) -> int | None:
+    for same in (str.strip, str.casefold, plain):
+        found = [i for i, name in enumerate(names) if name and same(name) == same(str(choice))]
+        if found and not str(choice).isdecimal():
+            return found[0]
+    return int(choice) - 1 if str(choice).isdecimal() and 1 <= int(choice) <= len(names) else None
+
+
+def _roles(names: list[str], choices: Choices) -> dict[str, int]:
+    at = {plain(name): i for i, name in reversed(list(enumerate(names)))}
+    roles = {}
+    for role, known in ROLES.items():
+        choice = getattr(choices, role, None) if role != "keypoint" else None
+        found = next((at[name] for name in known.split() if name in at), None)
+        if choice is not None and (found := _column(names, choice)) is None:
+            raise InputError(f'it has no column "{choice}" for --{role}. Its columns are {listed(names)}.')
+        if found is not None and found not in roles.values():
+            roles[role] = found
+    return roles
+
+
+def _told_apart(names: list[str], above: list[str]) -> list[str]:
+    """`x, y, x, y` with each pair's name from the row above, or else its number."""
+    counts, seen, title, result = Counter(map(plain, names)), Counter[str](), "", []
+    titled = sum(map(bool, above)) >= counts["x"] > 1
+    for i, name in enumerate(names):
+        title = above[i] if titled and i < len(above) and above[i] else title
+        seen[plain(name)] += 1
+        repeated = name and counts[plain(name)] > 1
+        result.append(f"{name} {title or seen[plain(name)]}" if repeated else name)
+    return result
+
+
+def _pairs(names: list[str]) -> list[tuple[str, Point]]:
+    """Columns whose names differ only in an x for a y, each with the rest of its name."""
+    at = {plain(name): i for i, name in enumerate(names)}
+    pairs = []
+    for i, name in enumerate(map(_without_unit, names)):
+        for match in re.finditer(r"(?<![A-Za-z])[xX]|[xX](?![A-Za-z])|(?<=[a-z])X", name):
+            before, after = name[: match.start()], name[match.end() :]
+            if (y := at.get(plain(f"{before}y{after}"))) is None:
+                continue
+            label = " ".join(part for part in (before.strip(" _.-#:"), after.strip(" _.-#:")) if part)
+            derived = any(word.casefold() in DERIVED for word in _words(label))
+            if not derived and plain(name) not in ("vx", "ax", "dx"):
+                scores = [plain(f"{before}{word}{after}") for word in LIKELIHOOD] + list(LIKELIHOOD)
+                pairs.append((label, Point(i, y, next((at[score] for score in scores if score in at), None))))
+            break
+    return pairs
+
+
+def _owners(pairs: list[tuple[str, Point]], long: bool) -> list[Point]:
+    """Split the rest of each name into an animal and a keypoint: `fish1_head`."""
+    points = []
+    for label, point in pairs:
+        words = [word for word in _words(label) if word.casefold() not in FILLER]
+        body = [word for word in words if word.casefold() in BODY]
+        rest = [word for word in words if word.casefold() not in BODY]
+        who = label if rest == _words(label) else "".join(rest)
+        arena = re.search(r"arena(\d+)", plain(label))
+        points.append(replace(point, individual=who, keypoint=" ".join(body), arena=arena[1] if arena else ""))
+    owners = {point.individual for point in points}
+    numbered = all(not who or who.isdecimal() for who in owners) and not any(point.keypoint for point in points)
+    if long or ("" in owners and not numbered):  # one animal a row, so the other pairs are its parts
+        return [
+            replace(point, individual="", keypoint=label if point.individual or point.keypoint else "")
+            for (label, _), point in zip(pairs, points, strict=True)
+        ]
+    points = [replace(point, individual=point.individual or ("0" if len(owners) > 1 else "")) for point in points]
+    return sorted(points, key=lambda point: int(point.individual or 0)) if numbered else points

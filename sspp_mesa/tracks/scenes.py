@@ -1,0 +1,115 @@
+"""The animals of one arena, brought to the frame that simulated agents give."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.tracks.cleaning import in_order, piece_starts
+from sspp_mesa.tracks.fitting import fit_tank, separate_arenas
+from sspp_mesa.tracks.steps import along, cut_chords, cut_kicks, turns, wrap
+from sspp_mesa.tracks.tanks import RADIUS, Tank, parse_arena
+
+SHORTEST_STEP, LONGEST_STEP = 0.005, 1.0  # shares of R
+
+
+@dataclass(frozen=True)
+class Path:
+    """Unbroken pieces of path in a tank, in model px with y up."""
+
+    x: np.ndarray
+    y: np.ndarray
+    starts: np.ndarray  # each piece's first row
+    tank: Tank
+    y_down: bool = False  # of the tank's own measures
+
+    def steps(self, step: float | None) -> pd.DataFrame:
+        """`turns` between steps of `step` × R, or between kicks if None, with what an agent would sense there.
+
+        `wall_distance` is in px, and 0 outside the tank. `wall_angle` is positive with the wall on the right.
+        """
+        if step is None:
+            cuts = cut_kicks(self.x, self.y, self.starts, SHORTEST_STEP * RADIUS)
+        else:
+            cuts = cut_chords(self.x, self.y, self.starts, step * RADIUS)
+        steps = turns(self.x, self.y, cuts)
+        distance, normal = self.tank.closest_wall(steps["x"].to_numpy(), steps["y"].to_numpy(), self.y_down)
+        return steps.assign(wall_distance=distance.clip(0), wall_angle=wrap(steps["heading"].to_numpy() - normal))
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Animals that share an arena."""
+
+    name: str
+    tracks: pd.DataFrame  # in the file's units
+    tank: Tank
+    y_down: bool
+
+    @cached_property
+    def path(self) -> Path:
+        x, y = self.tank.to_model(self.tracks["x"].to_numpy(float), self.tracks["y"].to_numpy(float), self.y_down)
+        return Path(x, y, piece_starts(self.tracks), self.tank, self.y_down)
+
+    @cached_property
+    def wall_distance(self) -> np.ndarray:
+        """Of each position, as a share of R; negative outside."""
+        return self.tank.closest_wall(self.path.x, self.path.y, self.y_down)[0] / RADIUS
+
+    def steps(self, step: float | None) -> pd.DataFrame:
+        """`Path.steps`, with each vertex's `individual` and its (fractional) `frame`."""
+        steps = self.path.steps(step)
+        at = steps.pop("at").to_numpy()
+        steps.insert(0, "individual", self.tracks["individual"].array.take(at.astype(np.int64)))
+        steps.insert(1, "frame", along(self.tracks["frame"].to_numpy(), at))
+        return steps
+
+
+def check_step(step: float | str) -> float | None:
+    """A step as a share of R, or None for "kicks"."""
+    if str(step).lower() == "kicks":
+        return None
+    share = pd.to_numeric(str(step), errors="coerce")
+    if not SHORTEST_STEP <= share <= LONGEST_STEP:
+        raise InputError(
+            f'the step cannot be "{step}". Give a share of the arena\'s radius, from {SHORTEST_STEP} to '
+            f'{LONGEST_STEP:g}, or "kicks".'
+        )
+    return float(share)
+
+
+def find_scenes(tracks: pd.DataFrame, name: str, arena: str = "auto", y_down: bool | None = None) -> Iterator[Scene]:
+    """A scene for each arena in the tracks. `arena` is as `--arena` takes it; `y_down` is by default the format's."""
+    asked = parse_arena(arena)
+    y_down = tracks.attrs.get("y_down", True) if y_down is None else y_down
+    border = np.array(tracks.attrs.get("border", []))
+    tracks = in_order(tracks)
+    if "arena" in tracks:
+        parts = list(tracks.groupby("arena", observed=True, sort=False))
+    elif isinstance(asked, str) and (apart := separate_arenas(tracks)).any():
+        parts = list(tracks.groupby(apart + 1))
+    else:
+        parts = [("", tracks)]
+    for label, part in parts:
+        title = name if len(parts) == 1 else f"{name}, arena {str(label).removeprefix('Arena ')}"
+        try:
+            if isinstance(asked, Tank):
+                tank = asked
+            elif len(border) > 3 and len(parts) == 1:
+                drawn = fit_tank(*border.T, asked)
+                tank = Tank(drawn.shape, drawn.measures, "file")
+            else:
+                tank = fit_tank(part["x"].to_numpy(float), part["y"].to_numpy(float), asked)
+        except InputError as error:
+            raise InputError(f"{title}: {error}") from None
+        scene = Scene(title, part, tank, y_down)
+        if (outside := np.mean(scene.wall_distance < -0.1)) > 0.4:
+            x, y = part["x"], part["y"]
+            raise InputError(
+                f'{title}: {outside:.0%} of its positions are well outside the arena "{tank}". They span x from '
+                f"{x.min():.5g} to {x.max():.5g} and y from {y.min():.5g} to {y.max():.5g}: use the same units."
+            )
+        yield scene
