@@ -94,7 +94,7 @@ def _rows(record: pd.DataFrame) -> pd.DataFrame:
     wanted = [name for name in ("group", "AgentID", "Step", "x", "y", "z", "heading") if name in names]
     rows = pd.DataFrame({n: (record[n] if n in record else record.index.get_level_values(n)).array for n in wanted})
     animal = [name for name in ("group", "AgentID") if name in rows]
-    rows = rows.astype({name: float for name in wanted[len(animal) + 1 :]})
+    rows = rows.astype(dict.fromkeys(wanted[len(animal) + 1 :], float))
     rows = rows[np.isfinite(rows[_axes(rows)]).all(axis=1)].sort_values([*animal, "Step"], ignore_index=True)
     gap = rows.groupby(animal)["Step"].diff()
     if (gap == 0).any():

@@ -1,0 +1,116 @@
+"""Scoring and recording many lives on the fast path."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.numerics.arrays import genome_array
+from sspp_mesa.numerics.maths import to_turns
+from sspp_mesa.numerics.memory import require_memory
+from sspp_mesa.school.lanes import LANES, lives_kernel
+from sspp_mesa.school.objectives import score_lives
+from sspp_mesa.school.settings import SAMPLE_EVERY, SchoolExperiment
+from sspp_mesa.school.starts import draw_starts, start_array
+from sspp_mesa.school.state import pack_world
+from sspp_mesa.school.step import HAND_WRITTEN, Variant
+from sspp_mesa.school.track import Track
+
+HAND_WRITTEN_NAME = "hand-written"
+_CHUNK = 2**16  # fish-samples scored at once, few enough to stay in the cache
+
+
+def controller(experiment: SchoolExperiment, genomes: Any) -> tuple[Variant, np.ndarray]:
+    """What compiles for `genomes`, and those as (agents, genes). "hand-written" stands for that controller."""
+    if not isinstance(experiment, SchoolExperiment):
+        raise InputError('Fish need an experiment of the school model, such as sspp.preset("travel").')
+    if isinstance(genomes, str):
+        if genomes != HAND_WRITTEN_NAME:
+            raise InputError(f'genome = "{genomes[:60]}": pass {experiment.genes} genes, or "{HAND_WRITTEN_NAME}".')
+        return HAND_WRITTEN, np.zeros((1, 0), np.float32)
+    array = genome_array(genomes, experiment.genes)
+    if array.min(initial=0) < 0 or array.max(initial=0) > 1:
+        raise InputError("genomes holds a gene outside 0 to 1. A fish's weight w is stored as the gene w / 4 + 0.5.")
+    return Variant.of(experiment), array
+
+
+def swim(
+    experiment: SchoolExperiment, variant: Variant, genomes: np.ndarray, starts: np.ndarray, every: int, steps: int
+) -> Iterator[Track]:
+    """Every genome from each of its checked starts, (agents, rounds, fish, 4), in chunks of lives."""
+    agents, rounds, fish, _ = starts.shape
+    samples = steps // every + 1
+    chunk = LANES * max(1, _CHUNK // (LANES * fish * samples))
+    size = min(chunk, agents * rounds) * fish * samples * 100.0
+    require_memory(size, f"Following {fish:,} fish for {steps:,} steps", "Lower `fish` or `max_steps`.")
+    for first in range(0, agents * rounds, chunk):
+        agent, turn = np.divmod(np.arange(first, min(first + chunk, agents * rounds)), rounds)
+        track = np.empty((len(Track._fields), len(agent), fish, samples))
+        lives_kernel(variant)(genomes[agent], starts[agent, turn], pack_world(experiment), every, track)
+        yield Track(*track)
+
+
+def _scores(experiment: SchoolExperiment, variant: Variant, genomes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    tracks = swim(experiment, variant, genomes, starts, SAMPLE_EVERY, experiment.max_steps)
+    return np.concatenate([[], *(score_lives(track, experiment) for track in tracks)]).reshape(starts.shape[:2])
+
+
+def evaluate(experiment: SchoolExperiment, genomes: Any, starts: Any, workers: int | None = 1) -> np.ndarray:
+    """The score of each genome's group from each start, (agents, rounds).
+
+    `starts` is (rounds, fish, 4) or (agents, rounds, fish, 4), as x, y, z and heading in radians.
+    """
+    variant, genomes = controller(experiment, genomes)
+    starts = start_array(starts, experiment, {3: "(rounds, fish, 4)", 4: "(agents, rounds, fish, 4)"})
+    if starts.ndim == 4 and len(starts) != len(genomes):
+        raise InputError(f"There are starts for {len(starts)} agents, but {len(genomes)} genomes. Make them match.")
+    starts = np.broadcast_to(starts, (len(genomes), *starts.shape[-3:]))
+    with Pool(workers) as pool:
+        batches = pool.map(lambda *batch: _scores(experiment, variant, *batch), genomes, starts, least=LANES, most=1024)
+    return np.concatenate([np.empty((0, starts.shape[1])), *batches])
+
+
+@dataclass(frozen=True)
+class SchoolProblem:
+    """The school model as the evolution loop sees it. A genome's score is the mean over its groups."""
+
+    experiment: SchoolExperiment
+    gene_range = (0.0, float(np.nextafter(np.float32(1), np.float32(0))))
+    bounded = True
+    least_batch = LANES
+
+    @property
+    def genes(self) -> int:
+        return self.experiment.genes
+
+    @property
+    def most_batch(self) -> int:
+        nanoseconds = (
+            sum(rounds * fish * (12 + 1.5 * fish) for rounds, fish in self._groups) * self.experiment.max_steps
+        )
+        return max(LANES, int(1e8 / nanoseconds))
+
+    @property
+    def _groups(self) -> list[tuple[int, int]]:
+        return [(self.experiment.rounds, self.experiment.fish), *((1, fish) for fish in self.experiment.extra_groups)]
+
+    def draw_starts(self, rng: np.random.Generator, agents: int) -> np.ndarray:
+        """(agents, fish, 4), shared by the generation, with the fish of all its groups one after another."""
+        starts = np.concatenate([draw_starts(self.experiment, rng, *group).reshape(-1, 4) for group in self._groups])
+        return np.broadcast_to(starts, (agents, *starts.shape))
+
+    def score(self, genomes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        starts = np.dstack([starts[..., :3], to_turns(starts[..., 3])])
+        parts = np.split(starts, np.cumsum([rounds * fish for rounds, fish in self._groups])[:-1], axis=1)
+        scores = [
+            _scores(self.experiment, Variant.of(self.experiment), genomes, part.reshape(len(genomes), *group, 4))
+            for part, group in zip(parts, self._groups, strict=True)
+        ]
+        return np.hstack(scores).mean(axis=1)
+
+    def observe(self, champion: np.ndarray, genomes: np.ndarray) -> dict[str, float]:
+        """The paper's measure of convergence: the mean distance in gene space to the best genome."""
+        return {"diversity": float(np.linalg.norm(genomes - champion, axis=1).mean())}
