@@ -1,0 +1,17 @@
+from . import analysis as analysis
+from . import gallery as gallery
+from . import plots as plots
+from .errors import InputError as InputError
+from .store.run import Run as Run
+from .studies.evolve import evolve as evolve
+from .studies.experiments import load_experiment as load_experiment
+from .studies.experiments import preset as preset
+from .studies.runs import open_run as open_run
+from .tracks import clean_tracks as clean_tracks
+from .tracks import read_tracks as read_tracks
+from .wall.agents import SmartParticle as SmartParticle
+from .wall.model import ArenaModel as ArenaModel
+from .wall.problem import evaluate as evaluate
+from .wall.recorder import record as record
+from .wall.user_code import objective as objective
+from .wall.user_code import sense as sense

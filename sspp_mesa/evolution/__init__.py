@@ -1,0 +1,1 @@
+"""The search: first generation, selection, variation and the one loop. It knows no model."""

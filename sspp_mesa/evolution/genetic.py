@@ -1,0 +1,49 @@
+"""The genetic algorithm of both papers."""
+
+import numpy as np
+
+from sspp_mesa.evolution.problem import Problem
+from sspp_mesa.evolution.sampling import latin_hypercube
+from sspp_mesa.evolution.selection import chances
+from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.state import TrialState
+from sspp_mesa.evolution.streams import Purpose, stream
+from sspp_mesa.evolution.variation import cross, mutate
+
+
+class GeneticSearch:
+    """Breeds each generation from the last one and its scores, and remembers nothing else."""
+
+    keeps_all_scores = False
+
+    def __init__(self, experiment: Experiment, problem: Problem, origin: np.ndarray | None) -> None:
+        self.experiment, self.problem, self.origin = experiment, problem, origin
+
+    def propose(self, state: TrialState) -> np.ndarray:
+        """The genomes of the generation that follows `state`."""
+        rng = stream(self.experiment.seed, state.trial, state.generations, Purpose.BREEDING)
+        return self._breed(state.population, state.scores[-1], rng) if state.generations else self._first(rng)
+
+    def _first(self, rng: np.random.Generator) -> np.ndarray:
+        agents, genes = self.experiment.population, self.problem.genes
+        if self.origin is not None:
+            return np.resize(rng.permutation(self.origin), (agents, genes))
+        low, high = self.problem.gene_range
+        hypercube = self.experiment.sampling == "hypercube"
+        unit = latin_hypercube(rng, agents, genes) if hypercube else rng.random((agents, genes))
+        return low + (high - low) * unit
+
+    def _breed(self, genomes: np.ndarray, scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        experiment = self.experiment
+        chance = chances(scores, experiment)
+
+        def parents() -> np.ndarray:
+            return genomes.take(rng.choice(len(genomes), len(genomes), p=chance), axis=0)
+
+        children = parents()
+        if experiment.crossover_rate:
+            children = cross(children, parents(), experiment.crossover_rate, rng)
+        children = mutate(children, experiment, rng)
+        if experiment.elites:
+            children[: experiment.elites] = genomes[np.argsort(-scores, kind="stable")[: experiment.elites]]
+        return children

@@ -1,0 +1,68 @@
+"""The one evolution loop."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sspp_mesa.evolution.cmaes import CmaSearch
+from sspp_mesa.evolution.genetic import GeneticSearch
+from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.evolution.problem import Problem
+from sspp_mesa.evolution.selection import best_of
+from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.state import TrialState
+from sspp_mesa.evolution.streams import Purpose, stream
+
+LATE_GENERATIONS = 10
+FINAL_DRAWS = 16
+
+
+def advance(
+    experiment: Experiment, problem: Problem, state: TrialState, pool: Pool, origin: np.ndarray | None = None
+) -> Iterator[TrialState]:
+    """Take a trial on from `state`, yielding it after each generation. The last state has its `champion`.
+
+    `origin` is an earlier population, (agents, genes), to start from in place of a random one.
+    """
+    search = (CmaSearch if experiment.search == "cmaes" else GeneticSearch)(experiment, problem, origin)
+    while state.generations < experiment.generations:
+        genomes = np.ascontiguousarray(search.propose(state), np.float32)
+        if problem.bounded:
+            genomes = genomes.clip(*problem.gene_range)
+        scores = _score(problem, genomes, generation_starts(experiment, problem, state.trial, state.generations), pool)
+        champion = genomes[best_of(scores, stream(experiment.seed, state.trial, state.generations, Purpose.TIES))]
+        row = {"best": scores.max(), "mean": scores.mean(), "median": np.median(scores), "worst": scores.min()}
+        row |= {"std": scores.std(), **problem.observe(champion, genomes)}
+        state = TrialState(
+            state.trial,
+            history={name: np.append(state.history.get(name, ()), value) for name, value in row.items()},
+            champions=_with_row(state.champions, champion),
+            population=genomes,
+            scores=_with_row(state.scores, scores) if search.keeps_all_scores else scores[None],
+        )
+        if state.generations == experiment.generations:
+            state = replace(state, champion=_final_champion(experiment, problem, state, pool))
+        yield state
+
+
+def generation_starts(experiment: Experiment, problem: Problem, trial: int, generation: int) -> np.ndarray:
+    """The starts on which that generation is scored, so that its lives can be watched again."""
+    return problem.draw_starts(stream(experiment.seed, trial, generation, Purpose.STARTS), experiment.population)
+
+
+def _score(problem: Problem, genomes: np.ndarray, starts: np.ndarray, pool: Pool) -> np.ndarray:
+    return np.concatenate(pool.map(problem.score, genomes, starts, least=problem.least_batch, most=problem.most_batch))
+
+
+def _with_row(rows: np.ndarray, row: np.ndarray) -> np.ndarray:
+    return np.vstack([rows, row]) if len(rows) else row[None].copy()
+
+
+def _final_champion(experiment: Experiment, problem: Problem, state: TrialState, pool: Pool) -> np.ndarray:
+    """The late champion that does best on fresh starts. A generation's winner has often just been lucky."""
+    late = state.champions[-LATE_GENERATIONS:]
+    rng = stream(experiment.seed, state.trial, state.generations, Purpose.FINAL)
+    starts = np.concatenate([problem.draw_starts(rng, 1).repeat(len(late), axis=0) for _ in range(FINAL_DRAWS)])
+    scores = _score(problem, np.tile(late, (FINAL_DRAWS, 1)), starts, pool)
+    return late[best_of(scores.reshape(FINAL_DRAWS, -1).sum(axis=0), rng)]

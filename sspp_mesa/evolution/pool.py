@@ -1,0 +1,77 @@
+"""Spreading one generation over workers."""
+
+import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from threading import Event
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import psutil
+
+from sspp_mesa.errors import InputError
+
+Result = TypeVar("Result")
+MOST_WORKERS = 1024
+
+
+class Stopped(Exception):
+    """The pool was told to stop before the generation was scored."""
+
+
+class Pool:
+    """Runs a function over batches of agents, on threads unless given another executor.
+
+    Threads, and not Numba's `parallel=True`, which can abort when two callers use it at once.
+    """
+
+    def __init__(self, workers: int | None = None, executor: Executor | None = None) -> None:
+        self.workers = _cores() if workers is None else workers
+        if not isinstance(self.workers, int | np.integer) or not 1 <= self.workers <= MOST_WORKERS:
+            raise InputError(f"workers = {workers!r}: it should be a whole number from 1 to {MOST_WORKERS}.")
+        self.executor = executor or ThreadPoolExecutor(self.workers, "sspp-worker")
+        self.stop = Event()
+        self.callers = 1  # trials that share the workers just now; the more there are, the less each splits its work
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop.set()
+        self.executor.shutdown(wait=False)
+
+    def map(self, function: Callable[..., Result], *arrays: np.ndarray, least: int, most: int) -> list[Result]:
+        """`function` of each batch of the arrays' rows, in order. Batches hold multiples of `least`, up to `most`."""
+        share = math.ceil(self.workers / self.callers)
+        futures: list[Any] = [
+            self.executor.submit(function, *(array[batch] for array in arrays))
+            for batch in _batches(len(arrays[0]), share, least, most)
+        ]
+        results = []
+        try:
+            for future in futures:
+                if self.stop.is_set():
+                    raise Stopped
+                results.append(future.result())
+        finally:
+            for future in futures[len(results) :]:
+                future.cancel()
+        return results
+
+
+def _batches(count: int, workers: int, least: int, most: int) -> Iterator[slice]:
+    """Batches that shrink towards the end, so that the workers finish together."""
+    smallest = min(most / 8, count / workers)
+    done = 0
+    while done < count:
+        left = count - done
+        wanted = left if workers == 1 else max(smallest, left / (workers + 1))
+        size = least * max(1, min(math.ceil(wanted / least), most // least))
+        yield slice(done, done + size)
+        done += size
+
+
+def _cores() -> int:
+    process = psutil.Process()
+    # A cluster job may use fewer cores than the machine has. macOS has no affinity.
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1

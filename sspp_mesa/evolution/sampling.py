@@ -1,0 +1,43 @@
+"""The first generation."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+CANDIDATES = 5  # as many as SMT's own maximin criterion compares
+MOST_RANKED = 50_000
+_BLOCK = 64
+
+
+def latin_hypercube(rng: np.random.Generator, agents: int, genes: int) -> np.ndarray:
+    """A maximin Latin hypercube in [0, 1), randomised within each interval, of shape (agents, genes).
+
+    SMT's own maximin holds every pairwise distance (3 GB at 20,000 agents), so SMT draws the
+    candidates and `closest_pair` ranks them. Above `MOST_RANKED` agents one candidate is taken.
+    """
+    if agents == 1:  # SMT fails on one sample, whose only interval is the whole range
+        return rng.random((1, genes))
+    from smt.sampling_methods import LHS  # seconds to import, and a resumed run never needs it
+
+    # "corr" is SMT's cheap criterion that randomises within intervals, but it needs three samples.
+    draw = LHS(xlimits=np.tile([0.0, 1.0], (genes, 1)), criterion="corr" if agents > 2 else "maximin", seed=rng)
+    if agents > MOST_RANKED:
+        return draw(agents)
+    return max((draw(agents) for _ in range(CANDIDATES)), key=closest_pair)
+
+
+def closest_pair(points: np.ndarray) -> float:
+    """The smallest distance between two of the points.
+
+    It compares blocks by matrix product. A KD-tree is no quicker at 13 genes, and far slower for larger brains.
+    """
+    centred = (points - 0.5).astype(np.float32)
+    squares, ones = (centred**2).sum(axis=1, keepdims=True), np.ones((len(points), 1), np.float32)
+    left, right = np.hstack([centred, squares, ones]), np.hstack([-2 * centred, ones, squares])
+    closest = np.inf
+    with threadpool_limits(1, "blas"):  # these products are too thin to gain from threads
+        for first in range(0, len(points) - 1, _BLOCK):
+            squared = right[first:] @ left[first : first + _BLOCK].T
+            np.fill_diagonal(squared, np.inf)
+            a, b = divmod(squared.argmin(), squared.shape[1])
+            closest = min(closest, float(np.linalg.norm(points[first + a] - points[first + b])))
+    return closest

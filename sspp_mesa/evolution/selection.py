@@ -1,0 +1,37 @@
+"""Who becomes a parent. Each scheme turns scores into relative chances."""
+
+import numpy as np
+
+from sspp_mesa.evolution.settings import Experiment
+
+
+def chances(scores: np.ndarray, experiment: Experiment) -> np.ndarray:
+    """Each agent's chance of being drawn as a parent. Equal scores get equal chances."""
+    match experiment.selection:
+        case "roulette":
+            # Without the floor, one agent far below zero makes all the rest look equally fit.
+            weights = _min_max(np.maximum(scores, 0) if scores.max() > 0 else scores)
+        case "literal":
+            weights = _min_max(scores)
+        case "rank":
+            weights = _by_rank(scores, np.arange(1.0, len(scores) + 1) ** 2)
+        case "tournament":
+            # The chance that the best of k rivals, drawn with replacement, has each rank.
+            weights = _by_rank(scores, np.diff(np.linspace(0, 1, len(scores) + 1) ** experiment.tournament_size))
+    return weights / weights.sum()
+
+
+def best_of(scores: np.ndarray, rng: np.random.Generator) -> int:
+    """The index of the best score. Ties are drawn at random: under `survive` thousands tie."""
+    return int(rng.choice(np.flatnonzero(scores == scores.max())))
+
+
+def _min_max(scores: np.ndarray) -> np.ndarray:
+    spread = np.ptp(scores)
+    return (scores - scores.min()) / spread if spread > 0 else np.ones(len(scores))
+
+
+def _by_rank(scores: np.ndarray, worst_to_best: np.ndarray) -> np.ndarray:
+    """Hand out weights by rank, shared evenly among ties."""
+    _, level, ties = np.unique(scores, return_inverse=True, return_counts=True)
+    return (np.add.reduceat(worst_to_best, np.cumsum(ties) - ties) / ties)[level]

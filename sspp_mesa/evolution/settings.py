@@ -1,0 +1,107 @@
+"""The settings that every experiment shares. Default, range, unit and help are declared here once."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any, Literal, Self, get_origin
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
+
+from sspp_mesa.errors import InputError, suggest
+
+LARGEST_CMA_POPULATION = 10_000
+
+
+def setting(default: Any, help: str, unit: str = "", **limits: Any) -> Any:
+    """Declare a setting. `limits` are pydantic's, such as ge and le."""
+    return Field(default, description=help, json_schema_extra={"unit": unit}, **limits)
+
+
+def restated(name: str, default: Any) -> Any:
+    """A shared setting under one model's own default, with its range, unit and help unchanged."""
+    shared = Experiment.model_fields[name]
+    field: Any = Field(default, description=shared.description, json_schema_extra=shared.json_schema_extra)
+    field.metadata = list(shared.metadata)
+    return field
+
+
+class Experiment(BaseModel):
+    """Everything that decides a run's result. It is frozen: `replace` gives a changed copy."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    model: str = setting("", "Which model is evolved")
+    name: str = setting("experiment", "A label for folders and figures", min_length=1, max_length=200)
+    population: int = setting(20_000, "Genomes in each generation", "agents", ge=1, le=100_000_000)
+    generations: int = setting(150, "Generations in each trial", ge=1, le=100_000)
+    trials: int = setting(1, "Independent repeats of the whole evolution", ge=1, le=10_000)
+    seed: int = setting(0, "Fixes every random draw", ge=0, lt=2**63)
+
+    search: Literal["genetic", "cmaes"] = setting("genetic", "The search algorithm")
+    sampling: Literal["hypercube", "uniform"] = setting("hypercube", "How the first generation is drawn")
+    start_from: str | None = setting(None, "An earlier run's folder, whose last population replaces the first draw")
+    selection: Literal["roulette", "literal", "rank", "tournament"] = setting("roulette", "How parents are chosen")
+    tournament_size: int = setting(3, "Rivals in each tournament", "agents", ge=1, le=1000)
+    elites: int = setting(0, "Best genomes copied unchanged", "agents", ge=0, le=100_000_000)
+    crossover_rate: float = setting(0.0, "Chance that a child has two parents", ge=0, le=1)
+    mutation_rate: float = setting(0.33, "Chance of a small mutation", "per gene", ge=0, le=1)
+    mutation_size: float = setting(0.5, "Standard deviation of a small mutation", ge=0, le=1000)
+    large_mutation_rate: float = setting(0.01, "Chance of a large mutation", "per gene", ge=0, le=1)
+    large_mutation_size: float = setting(5.0, "Standard deviation of a large mutation", ge=0, le=1000)
+    sigma: float = setting(0.05, "First step size of CMA-ES", "share of the gene range", gt=0, le=1)
+
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            raise InputError(" ".join(self._explain(fault) for fault in error.errors()[:3])) from None
+
+    def replace(self, **settings: Any) -> Self:
+        """A checked copy with some settings changed."""
+        return type(self)(**{**dict(self), **settings})
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting that has a value, as plain data fit for TOML or JSON."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def identity(self) -> dict[str, Any]:
+        """The settings that decide what each trial does, leaving out those at their default.
+
+        So a setting added by a later release does not change which run this is.
+        """
+        changed = self.model_dump(mode="json", exclude_defaults=True, exclude={"name", "generations", "trials"})
+        return {**changed, "model": self.model}
+
+    def digest(self) -> str:
+        """A short hash of `identity`."""
+        return hashlib.sha256(json.dumps(self.identity(), sort_keys=True).encode()).hexdigest()[:8]
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _plain(cls, value: Any, info: ValidationInfo) -> Any:
+        value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+        kind = cls.model_fields[info.field_name or ""].annotation
+        if isinstance(value, bool) and kind is not bool:
+            raise ValueError("it is not a yes-or-no setting")
+        return value.strip().lower() if isinstance(value, str) and get_origin(kind) is Literal else value
+
+    @model_validator(mode="after")
+    def _search_is_possible(self) -> Self:
+        if self.elites > self.population:
+            raise ValueError(f"elites = {self.elites} is more than population = {self.population}")
+        if self.search == "cmaes" and not 4 <= self.population <= LARGEST_CMA_POPULATION:
+            raise ValueError(
+                f"population = {self.population}: CMA-ES takes 4 to {LARGEST_CMA_POPULATION:,}. Try population = 64"
+            )
+        return self
+
+    @classmethod
+    def _explain(cls, fault: Mapping[str, Any]) -> str:
+        cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+        if not fault["loc"]:
+            return f"{cause}."
+        name = str(fault["loc"][0])
+        if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
+            return f'unknown setting "{name[:60]}". {suggest(name[:60], cls.model_fields)}'
+        return f"{name} = {fault['input']!r:.60}: {cause}{'' if cause.endswith('?') else '.'}"

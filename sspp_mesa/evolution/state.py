@@ -1,0 +1,26 @@
+"""Where a trial has got to."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+def _nothing() -> np.ndarray:
+    return np.empty((0, 0), np.float32)
+
+
+@dataclass(frozen=True)
+class TrialState:
+    """A trial after a whole number of generations: its record, and all that is needed to go on exactly."""
+
+    trial: int
+    history: dict[str, np.ndarray] = field(default_factory=dict)  # each column is (generations,)
+    champions: np.ndarray = field(default_factory=_nothing)  # (generations, genes)
+    population: np.ndarray = field(default_factory=_nothing)  # the last generation, (agents, genes)
+    scores: np.ndarray = field(default_factory=_nothing)  # (1, agents), or a row a generation if the search needs all
+    champion: np.ndarray | None = None  # set when the trial ends
+
+    @property
+    def generations(self) -> int:
+        """How many generations have been scored."""
+        return len(self.champions)

@@ -1,0 +1,24 @@
+"""How children differ from their parents."""
+
+import numpy as np
+
+from sspp_mesa.evolution.settings import Experiment
+
+
+def cross(mothers: np.ndarray, fathers: np.ndarray, rate: float, rng: np.random.Generator) -> np.ndarray:
+    """One-point crossover: with chance `rate`, a child has its father's genes from a random cut on."""
+    agents, genes = mothers.shape
+    cuts = np.where(rng.random(agents) < rate, rng.integers(1, genes, agents), genes)
+    return np.where(np.arange(genes) < cuts[:, None], mothers, fathers)
+
+
+def mutate(genomes: np.ndarray, experiment: Experiment, rng: np.random.Generator) -> np.ndarray:
+    """A float32 copy with Gaussian noise added through two independent masks, small and large."""
+    genes = np.array(genomes, np.float32).ravel()
+    for rate, size in (
+        (experiment.mutation_rate, experiment.mutation_size),
+        (experiment.large_mutation_rate, experiment.large_mutation_size),
+    ):
+        hit = np.flatnonzero(rng.random(genes.size, np.float32) < rate)
+        genes[hit] += np.float32(size) * rng.standard_normal(hit.size, np.float32)
+    return genes.reshape(np.shape(genomes))

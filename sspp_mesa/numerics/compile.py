@@ -1,0 +1,56 @@
+"""How functions are compiled: `scalar` for the pieces, `kernel` for what Python calls."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+from numba.core.caching import FunctionCache
+
+Compiled = Callable[..., Any]
+
+# No fastmath: strict IEEE keeps vector and scalar results equal. The NumPy error model drops the
+# zero-division branch, which would stop vectorisation. Without the GIL, threads and visitors run at once.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+
+
+def scalar(function: Compiled) -> Compiled:
+    """Compile a piece that is inlined into its callers. Pass it float32: a Python float compiles a float64 twin."""
+    return njit(forceinline=True, **_OPTIONS)(function)
+
+
+def kernel(function: Compiled, variant: object) -> Compiled:
+    """Compile an entry point built from `scalar` pieces, and keep the machine code on disk.
+
+    `repr(variant)` must name everything that the function closes over. None keeps nothing on disk,
+    which is the only safe choice when a piece comes from outside this package.
+    """
+    compiled: Any = njit(**_OPTIONS)(function)
+    if variant is not None:
+        source = Path(sys.modules[function.__module__].__file__ or "").parent
+        identity = f"{_digest(source)} {_digest(Path(__file__).parent)} {variant!r}"
+        # Numba names its cache files after this, so variants never share one.
+        function.__qualname__ = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:20]}"
+        with suppress(RuntimeError):  # no folder is writable
+            compiled._cache = _NamedCache(function)
+    return compiled
+
+
+@cache
+def _digest(package: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))).hexdigest()
+
+
+class _NamedCache(FunctionCache):
+    """Numba's own key misses on every closure, and overlooks edits to functions inlined from other files."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, Any]:
+        return sig, codegen.magic_tuple()
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk costs only a recompile
+            super().save_overload(sig, data)
