@@ -1,0 +1,31 @@
+"""Turning, moving, and the cell where a move lands."""
+
+import numpy as np
+
+from sspp_mesa.numerics.compile import scalar
+from sspp_mesa.numerics.maths import F, cos_sin, fma, greater, lesser
+from sspp_mesa.wall.arenas import CELL
+from sspp_mesa.wall.state import World
+
+_PER_CELL = F(1 / CELL)
+
+
+@scalar
+def turn_for(output: float, world: World) -> float:
+    """The turn that an output in [0, 1] asks for, in turns. Positive is to the left."""
+    return (output - F(0.5)) * world.max_turn
+
+
+@scalar
+def advance(x: float, y: float, heading: float, length: float) -> tuple[float, float]:
+    """The point `length` px along a heading within [-0.5, 0.5] turns."""
+    cos, sin = cos_sin(heading)
+    return fma(length, cos, x), fma(length, sin, y)
+
+
+@scalar
+def cell_of(x: float, y: float, world: World) -> float:
+    """The number of the 30 px cell at a point in the arena. A point on the far edge belongs to the last cell."""
+    column = np.trunc(lesser(x * _PER_CELL, world.columns - F(1)))
+    row = np.trunc(lesser(y * _PER_CELL, world.rows - F(1)))
+    return greater(fma(row, world.columns, column), F(0))  # whatever the point, never an index outside the grid

@@ -1,0 +1,35 @@
+"""What the brain is told about the closest wall. Each input is in [0, 1]."""
+
+import numpy as np
+
+from sspp_mesa.numerics.compile import scalar
+from sspp_mesa.numerics.maths import F, cos_sin, fma, wrap
+
+
+@scalar
+def within_range(distance: float, angle: float, reach: float) -> tuple[float, float]:
+    """A wall beyond `reach` px is sensed as if it were at that distance, straight behind."""
+    return (reach, F(0.5)) if distance > reach else (distance, angle)
+
+
+@scalar
+def jump_in_front(angle: float) -> tuple[float]:
+    """0 facing the wall, 0.25 with the wall on the right, and nearly 1 just before facing it again."""
+    return (angle,)
+
+
+@scalar
+def jump_behind(angle: float) -> tuple[float]:
+    """0.5 facing the wall and 0.75 with the wall on the right."""
+    shifted = angle + F(0.5)
+    return (shifted - np.floor(shifted),)
+
+
+@scalar
+def sine_and_cosine(angle: float) -> tuple[float, float]:
+    """Two inputs with no jump: (0.5, 1) facing the wall and (1, 0.5) with the wall on the right."""
+    cos, sin = cos_sin(wrap(angle))
+    return fma(sin, F(0.5), F(0.5)), fma(cos, F(0.5), F(0.5))
+
+
+ANGLE_INPUTS = {"front": jump_in_front, "behind": jump_behind, "sincos": sine_and_cosine}
