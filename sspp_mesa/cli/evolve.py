@@ -1,0 +1,47 @@
+"""`sspp evolve`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sspp_mesa.cli import options
+from sspp_mesa.cli.progress import show_progress
+
+
+@click.command("evolve")
+@click.argument("source", metavar="[PRESET | FILE.toml]", default="reference")
+@click.option("--population", type=int, help="Genomes in each generation.")
+@click.option("--generations", type=int, help="Generations in each trial. Raising it extends a run.")
+@click.option("--trials", type=int, help="Independent repeats. Raising it extends a run.")
+@click.option("--seed", type=int, help="Fixes every random draw.  [default: 0]")
+@options.settings
+@options.code
+@options.workers
+@options.scheduler
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="[default: runs/<name>-<hash>]")
+def command(
+    source: str, settings: dict[str, Any], workers: int | None, scheduler: str | None, out: Path | None, **sizes: Any
+) -> None:
+    """Evolve agents. The same command again resumes.
+
+    The wall presets are reference (the default), survive, turn-penalty and slow. The fish presets are
+    disperse, aggregate, gaussians, travel, forage and pursuit.
+    """
+    import numpy as np
+
+    from sspp_mesa.evolution.loop import LATE_GENERATIONS
+    from sspp_mesa.studies.evolve import evolve
+    from sspp_mesa.studies.experiments import load_experiment, preset
+    from sspp_mesa.studies.runs import default_folder
+
+    settings |= {name: value for name, value in sizes.items() if value is not None}
+    is_file = Path(source).suffix or Path(source).is_file()
+    experiment = load_experiment(source, **settings) if is_file else preset(source, **settings)
+    out = out or default_folder(experiment)
+    with show_progress() as progress:
+        run = evolve(experiment, out, workers, scheduler, progress)
+    late = min(LATE_GENERATIONS, experiment.generations)
+    best = [run.state(trial).history["best"][-late:] for trial in run.trials]
+    click.echo(f"Stored in {out}. Median best score over the last {late} generation(s): {np.median(best):.5g}.")
+    click.echo(f"Next: sspp explore {options.quoted(out)}  or  sspp report {options.quoted(out)}")

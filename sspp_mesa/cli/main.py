@@ -1,0 +1,45 @@
+"""The `sspp` command: finds the subcommand, and turns failures into one message."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from sspp_mesa.errors import InputError
+
+COMMANDS = ("evolve", "explore", "report", "replay", "export", "sweep", "paper", "tracks", "infer")
+RESUMABLE = ("evolve", "sweep", "paper")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"sspp_mesa.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (InputError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            resumable = ctx.invoked_subcommand in RESUMABLE
+            advice = " Every finished generation is stored. Run the same command to go on." if resumable else ""
+            click.echo(f"\nStopped.{advice}", err=True)
+            sys.stdout.flush()
+            os._exit(130)  # a plain exit would wait for threads that may be in the middle of a compile
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sspp-mesa")
+def main() -> None:
+    """Evolve smart self-propelled particles, watch them, and compare them with real animals.
+
+    Start with `sspp explore`, or `sspp evolve reference --population 2000 --generations 30`.
+    """
