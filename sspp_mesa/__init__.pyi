@@ -2,6 +2,8 @@ from . import analysis as analysis
 from . import gallery as gallery
 from . import plots as plots
 from .errors import InputError as InputError
+from .school.agents import Fish as Fish
+from .school.model import SchoolModel as SchoolModel
 from .store.run import Run as Run
 from .studies.evolve import evolve as evolve
 from .studies.experiments import load_experiment as load_experiment

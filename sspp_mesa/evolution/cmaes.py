@@ -1,5 +1,7 @@
 """CMA-ES, from the `cma` package."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -28,7 +30,7 @@ class CmaSearch:
         # seed = nan stops the package from reseeding NumPy's global generator.
         options = {"popsize": experiment.population, "randn": self._normal, "seed": np.nan, "CMA_mirrors": 0}
         quiet = {"verbose": -9, "verb_log": 0, "signals_filename": ""}
-        with _blas_turn, _blas().limit(limits=1):
+        with _one_blas_thread():
             self.strategy = cma.CMAEvolutionStrategy(mean, experiment.sigma * (high - low), options | quiet)
         self.seed = experiment.seed
         self.generation = -1
@@ -36,7 +38,7 @@ class CmaSearch:
 
     def propose(self, state: TrialState) -> np.ndarray:
         """The genomes of the generation that follows `state`."""
-        with _blas_turn, _blas().limit(limits=1):  # sums split over more threads round differently
+        with _one_blas_thread():
             while self.generation < state.generations:
                 if self.asked:
                     self.strategy.tell(self.asked, (-state.scores[self.generation]).tolist())
@@ -47,6 +49,18 @@ class CmaSearch:
 
     def _normal(self, *shape: int) -> np.ndarray:
         return self.rng.standard_normal(shape)
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """Sums that are split over more threads round differently."""
+    with _blas_turn:
+        # Recent threadpoolctl ignores a limit while another thread, such as the caller's, holds one.
+        for library in _blas().lib_controllers:
+            if hasattr(library, "clear_controlling_thread"):
+                library.clear_controlling_thread(force=True)
+        with _blas().limit(limits=1):
+            yield
 
 
 @cache

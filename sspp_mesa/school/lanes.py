@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from sspp_mesa.numerics.compile import Compiled, kernel
-from sspp_mesa.numerics.maths import TAU, fma
+from sspp_mesa.numerics.maths import TAU
 from sspp_mesa.numerics.memory import aligned_zeros
 from sspp_mesa.school.state import Row, unpack_world
-from sspp_mesa.school.step import STRIDE, Variant, build_stages
+from sspp_mesa.school.step import Variant, build_stages, strides
 
 LANES = 32  # the most whose brains fit in a 32 kB cache
 
@@ -33,8 +33,7 @@ def lives_kernel(variant: Variant) -> Compiled:
             for i in range(used):
                 load(s, i, genomes[first + i])
                 start = starts[first + i]
-                origin[X + i] = x = np.trunc(start[0, 0] / STRIDE) * STRIDE
-                origin[Y + i] = y = np.trunc(start[0, 1] / STRIDE) * STRIDE
+                origin[X + i], origin[Y + i] = x, y = strides(start[0, 0]), strides(start[0, 1])
                 for me in range(fish):
                     place(group, me, i, start[me, 0] - x, start[me, 1] - y, start[me, 2], start[me, 3])
             for sample in range(track.shape[3]):
@@ -47,11 +46,11 @@ def lives_kernel(variant: Variant) -> Compiled:
                     follow(group, origin)
                 for i in range(used):
                     for me in range(fish):
-                        vx, vy = group[me, VX + i], group[me, VY + i]
+                        vx, vy = np.float64(group[me, VX + i]), np.float64(group[me, VY + i])
                         track[0, first + i, me, sample] = origin[X + i] + group[me, X + i]
                         track[1, first + i, me, sample] = origin[Y + i] + group[me, Y + i]
                         track[2, first + i, me, sample] = group[me, Z + i]
                         track[3, first + i, me, sample] = group[me, HEADING + i] * TAU
-                        track[4, first + i, me, sample] = np.sqrt(fma(vx, vx, vy * vy))
+                        track[4, first + i, me, sample] = np.sqrt(vx * vx + vy * vy)
 
     return kernel(lives, (variant, LANES))

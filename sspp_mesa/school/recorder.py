@@ -7,7 +7,7 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.numerics.memory import require_memory
-from sspp_mesa.school.evaluation import controller, swim
+from sspp_mesa.school.problem import one_controller, swim
 from sspp_mesa.school.settings import SchoolExperiment
 from sspp_mesa.school.starts import start_array
 
@@ -19,16 +19,14 @@ def record(experiment: SchoolExperiment, genome: Any, starts: Any, every: int = 
 
     It keeps steps 0, `every`, 2 × `every` and so on, up to the experiment's `max_steps`.
     """
-    variant, genomes = controller(experiment, genome)
+    variant, genomes = one_controller(experiment, genome)
     starts = start_array(starts, experiment, {3: "(groups, fish, 4)"})
-    if len(genomes) != 1:
-        raise InputError(f"A group is made of clones, so pass one genome and not {len(genomes)}.")
     if not isinstance(every, int | np.integer) or not 1 <= every <= experiment.max_steps:
         raise InputError(f"every = {every!r}: it should be a whole number of steps from 1 to {experiment.max_steps}.")
     (groups, fish, _), steps = starts.shape, range(0, experiment.max_steps + 1, every)
     require_memory(groups * fish * len(steps) * 60.0, "This record", "Record fewer groups, or raise `every`.")
     values, done = np.empty((len(COLUMNS), groups, len(steps), fish)), 0
-    for track in swim(experiment, variant, genomes, starts[None], int(every), experiment.max_steps):
+    for track in swim(experiment, variant, genomes, starts[None], int(every), len(steps)):
         for column, name in zip(values, COLUMNS, strict=True):
             column[done : done + len(track.x)] = getattr(track, name).swapaxes(1, 2)
         done += len(track.x)

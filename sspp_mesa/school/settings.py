@@ -38,6 +38,9 @@ class SchoolExperiment(Experiment):
     rounds: int = setting(1, "Starts on which each genome's group is scored", "starts", ge=1, le=1000)
     extra_groups: tuple[GroupSize, ...] = setting((), "Sizes of further groups, a start each", "fish", max_length=100)
     max_steps: int = setting(2000, "Length of a life", "steps", ge=SAMPLE_EVERY, le=1_000_000)
+    scored_steps: int | None = setting(
+        None, "How much of a life is scored, from its start; unset is all", "steps", ge=SAMPLE_EVERY, le=1_000_000
+    )
 
     senses: Literal["retina", "rear-grid", "perfect"] = setting(
         "retina", "Lateral line and retina with one rear patch; the same with 2 × 2 behind; or perfect information"
@@ -56,6 +59,11 @@ class SchoolExperiment(Experiment):
     def genes(self) -> int:
         """The genome's length: two genes for each neuron, and one for each connection."""
         return 2 * (self.inputs + self.hidden + OUTPUTS) + self.hidden * (self.inputs + OUTPUTS)
+
+    @property
+    def samples(self) -> int:
+        """States that an objective sees, counting the start."""
+        return min(self.scored_steps or self.max_steps, self.max_steps) // SAMPLE_EVERY + 1
 
     @field_validator("extra_groups", mode="before")
     @classmethod

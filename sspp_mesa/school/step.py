@@ -18,6 +18,12 @@ STRIDE = 1024.0
 SCRATCH = 6  # rows after the brain's own, for one neighbour at a time
 
 
+@scalar
+def strides(place: float) -> float:
+    """The part of x or y that goes into the origin."""
+    return np.trunc(place / STRIDE) * STRIDE
+
+
 class Variant(NamedTuple):
     """The settings that change the machine code. All others, and the size of the group, do not."""
 
@@ -85,7 +91,7 @@ def build_stages(variant: Variant, lanes: int) -> Stages:
             far |= abs(group[0, i]) >= F(STRIDE)
         if far:
             for i in range(2 * lanes):
-                shift = np.trunc(group[0, i] * F(1 / STRIDE)) * F(STRIDE)
+                shift = strides(group[0, i])
                 origin[i] += shift
                 for me in range(len(group)):
                     group[me, i] -= shift

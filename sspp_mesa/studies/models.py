@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from sspp_mesa.evolution.problem import Problem
 from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.school.presets import PRESETS as SCHOOL_PRESETS
+from sspp_mesa.school.problem import SchoolProblem
+from sspp_mesa.school.settings import SchoolExperiment
 from sspp_mesa.wall.presets import PRESETS as WALL_PRESETS
 from sspp_mesa.wall.problem import WallProblem
 from sspp_mesa.wall.settings import WallExperiment
@@ -18,6 +21,7 @@ class Model(NamedTuple):
 
 MODELS = {
     "wall": Model(WallExperiment, WallProblem, WALL_PRESETS),
+    "school": Model(SchoolExperiment, SchoolProblem, SCHOOL_PRESETS),
 }
 
 

@@ -23,10 +23,16 @@ HAND_WRITTEN_NAME = "hand-written"
 _CHUNK = 2**16  # fish-samples scored at once, few enough to stay in the cache
 
 
-def controller(experiment: SchoolExperiment, genomes: Any) -> tuple[Variant, np.ndarray]:
-    """What compiles for `genomes`, and those as (agents, genes). "hand-written" stands for that controller."""
+def require_school(experiment: Any) -> SchoolExperiment:
+    """`experiment`, if it is one of this model."""
     if not isinstance(experiment, SchoolExperiment):
         raise InputError('Fish need an experiment of the school model, such as sspp.preset("travel").')
+    return experiment
+
+
+def controller(experiment: SchoolExperiment, genomes: Any) -> tuple[Variant, np.ndarray]:
+    """What compiles for `genomes`, and those as (agents, genes). "hand-written" stands for that controller."""
+    require_school(experiment)
     if isinstance(genomes, str):
         if genomes != HAND_WRITTEN_NAME:
             raise InputError(f'genome = "{genomes[:60]}": pass {experiment.genes} genes, or "{HAND_WRITTEN_NAME}".')
@@ -37,15 +43,22 @@ def controller(experiment: SchoolExperiment, genomes: Any) -> tuple[Variant, np.
     return Variant.of(experiment), array
 
 
+def one_controller(experiment: SchoolExperiment, genome: Any) -> tuple[Variant, np.ndarray]:
+    """As `controller`, where there must be just one genome."""
+    variant, genomes = controller(experiment, genome)
+    if len(genomes) != 1:
+        raise InputError(f"A group is made of clones, so pass one genome and not {len(genomes)}.")
+    return variant, genomes
+
+
 def swim(
-    experiment: SchoolExperiment, variant: Variant, genomes: np.ndarray, starts: np.ndarray, every: int, steps: int
+    experiment: SchoolExperiment, variant: Variant, genomes: np.ndarray, starts: np.ndarray, every: int, samples: int
 ) -> Iterator[Track]:
     """Every genome from each of its checked starts, (agents, rounds, fish, 4), in chunks of lives."""
     agents, rounds, fish, _ = starts.shape
-    samples = steps // every + 1
     chunk = LANES * max(1, _CHUNK // (LANES * fish * samples))
     size = min(chunk, agents * rounds) * fish * samples * 100.0
-    require_memory(size, f"Following {fish:,} fish for {steps:,} steps", "Lower `fish` or `max_steps`.")
+    require_memory(size, f"Following {fish:,} fish for {(samples - 1) * every:,} steps", "Lower `fish` or `max_steps`.")
     for first in range(0, agents * rounds, chunk):
         agent, turn = np.divmod(np.arange(first, min(first + chunk, agents * rounds)), rounds)
         track = np.empty((len(Track._fields), len(agent), fish, samples))
@@ -54,7 +67,7 @@ def swim(
 
 
 def _scores(experiment: SchoolExperiment, variant: Variant, genomes: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    tracks = swim(experiment, variant, genomes, starts, SAMPLE_EVERY, experiment.max_steps)
+    tracks = swim(experiment, variant, genomes, starts, SAMPLE_EVERY, experiment.samples)
     return np.concatenate([[], *(score_lives(track, experiment) for track in tracks)]).reshape(starts.shape[:2])
 
 
@@ -88,10 +101,8 @@ class SchoolProblem:
 
     @property
     def most_batch(self) -> int:
-        nanoseconds = (
-            sum(rounds * fish * (12 + 1.5 * fish) for rounds, fish in self._groups) * self.experiment.max_steps
-        )
-        return max(LANES, int(1e8 / nanoseconds))
+        step = sum(rounds * fish * (12 + 1.5 * fish) for rounds, fish in self._groups)  # ns
+        return max(LANES, int(1e8 / (step * SAMPLE_EVERY * self.experiment.samples)))
 
     @property
     def _groups(self) -> list[tuple[int, int]]:
