@@ -1,0 +1,104 @@
+"""Distributions of turns. Angles are in radians, and rows with a missing value are left out."""
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+
+from sspp_mesa.analysis.tables import FAR, NEAR, STATE, bin_of, centres, column, complete, histogram, individuals, ratio
+
+SMALL = np.pi / 3  # the paper's bound on a small turn
+SMALL_BINS = 60
+_LEAST_TO_FIT = 20
+
+
+def turn_sizes(frame: pd.DataFrame, bins: int = 36) -> pd.DataFrame:
+    """The `count` and `share` of turns of each `size`, from 0 to π."""
+    _, (turn,) = complete(frame, "turn")
+    return histogram("size", np.abs(turn), 0, np.pi, bins)
+
+
+def signed_turns(frame: pd.DataFrame, near: float = NEAR, far: float = FAR, bins: int = 72) -> pd.DataFrame:
+    """The `count` and `share` of each `signed_turn`, turn × sign(wall angle), which is positive away from the wall.
+
+    `zone` is "near" under `near` px from the wall, and "far" over `far` px. Shares sum to 1 in each.
+    A wall that is dead ahead or dead behind has no side, so those steps are left out.
+    """
+    _, (distance, angle, turn) = complete(frame, *STATE, "turn")
+    zones = {"near": distance < near, "far": distance > far}
+    tables = {
+        zone: histogram("signed_turn", _signed(angle[rows], turn[rows])[1], -np.pi, np.pi, bins)
+        for zone, rows in zones.items()
+    }
+    return pd.concat(tables, names=["zone"]).reset_index("zone").reset_index(drop=True)
+
+
+def small_turns(frame: pd.DataFrame, far: float = FAR, limit: float = SMALL) -> pd.DataFrame:
+    """The `count` and `share` of each `signed_turn` under `limit` in size, over `far` px from the wall."""
+    _, (distance, angle, turn) = complete(frame, *STATE, "turn")
+    rows = (distance > far) & (np.abs(turn) < limit)
+    return histogram("signed_turn", _signed(angle[rows], turn[rows])[1], -limit, limit, SMALL_BINS)
+
+
+def gaussian_fit(small: pd.DataFrame) -> pd.DataFrame:
+    """One row: the Gaussian most likely to give the table from `small_turns`, allowing for its cut tails.
+
+    It has the `count`, the Gaussian's `mean` and `sd`, and `gap`: the largest difference between the two cumulative
+    shares (Kolmogorov's distance), from 0 to 1. All are NaN with under 20 turns, and `mean` and `sd` also where the
+    table has no bell: the fit peaks outside it, or is wider than it.
+    """
+    return pd.DataFrame([_fit(column(small, "signed_turn"), column(small, "count"))])
+
+
+def gaussian_shares(middles: np.ndarray, mean: float, sd: float) -> np.ndarray:
+    """A Gaussian's share in each of these equal bins, with its tails beyond them cut off."""
+    exponent = -0.5 * ((middles - mean) / sd) ** 2
+    density = np.exp(exponent - exponent.max())
+    return density / density.sum()
+
+
+def far_field_noise(frame: pd.DataFrame, far: float = FAR, limit: float = SMALL) -> pd.DataFrame:
+    """Whether each individual's own small turns, over `far` px from the wall, look like noise.
+
+    A row for each, with the columns of `gaussian_fit` and `left_share`, the share of those turns that go left.
+    Noise has a small `gap` and a `left_share` near a half. Compare with `gaussian_fit(small_turns(frame))`.
+    """
+    who, names = individuals(frame)
+    rows, (distance, angle, turn) = complete(frame, *STATE, "turn")
+    small = (distance > far) & (np.abs(turn) < limit)
+    sided, signed = _signed(angle[small], turn[small])
+    who, turn = who[rows][small][sided], turn[small][sided]
+    cell = who * SMALL_BINS + bin_of(signed, -limit, limit, SMALL_BINS)
+    counts = np.bincount(cell, minlength=len(names) * SMALL_BINS).reshape(-1, SMALL_BINS)
+    middles = centres(-limit, limit, SMALL_BINS)
+    fits = pd.DataFrame([_fit(middles, count) for count in counts], columns=["count", "mean", "sd", "gap"])
+    fits.insert(0, "individual", names)
+    left = np.bincount(who, (np.sign(turn) + 1) / 2, len(names))
+    return fits.assign(left_share=ratio(left, counts.sum(axis=1)))
+
+
+def _signed(angle: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    sided = (angle != 0) & (np.abs(angle) != np.pi)
+    return sided, (turn * np.sign(angle))[sided]
+
+
+def _fit(middles: np.ndarray, count: np.ndarray) -> dict[str, float]:
+    total = count.sum()
+    if total < _LEAST_TO_FIT:
+        return {"count": total, "mean": np.nan, "sd": np.nan, "gap": np.nan}
+    # In the Gaussian's natural parameters the likelihood is concave, so there is one optimum.
+    share, scale = count / total, np.abs(middles).max()
+    powers = np.array([middles / scale, -0.5 * (middles / scale) ** 2])
+    observed = powers @ share
+
+    def loss(natural: np.ndarray) -> tuple[float, np.ndarray]:
+        exponent = natural @ powers
+        density = np.exp(exponent - exponent.max())
+        return np.log(density.sum()) + exponent.max() - natural @ observed, powers @ density / density.sum() - observed
+
+    precision = 1 / (-2 * observed[1] - observed[0] ** 2 + 1e-4)
+    guess, bounds = [observed[0] * precision, precision], [(None, None), (0.01, 1e5)]
+    slope, precision = minimize(loss, guess, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-10).x
+    mean, sd = scale * slope / precision, scale / np.sqrt(precision)
+    gap = np.abs(np.cumsum(share - gaussian_shares(middles, mean, sd))).max()
+    bell = abs(mean) < scale + (middles[1] - middles[0]) and sd < 2 * scale
+    return {"count": total, "mean": mean if bell else np.nan, "sd": sd if bell else np.nan, "gap": gap}

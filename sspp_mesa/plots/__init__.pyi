@@ -1,0 +1,11 @@
+from .files import save_figure as save_figure
+from .files import write_csv as write_csv
+from .maps import draw_presence as draw_presence
+from .maps import draw_rule as draw_rule
+from .maps import draw_spread as draw_spread
+from .page import Report as Report
+from .panels import draw_band as draw_band
+from .panels import draw_histogram as draw_histogram
+from .panels import draw_path as draw_path
+from .panels import draw_small_turns as draw_small_turns
+from .style import new_figure as new_figure

@@ -1,0 +1,85 @@
+"""Animated GIFs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from sspp_mesa.plots.panels import draw_path
+from sspp_mesa.plots.style import new_figure
+from sspp_mesa.store.files import replacing
+
+MOST_FRAMES = 200
+_FRAME_MS, _END_MS = 60, 1500
+_TAIL = 12  # steps
+
+
+class Film(NamedTuple):
+    """A figure, and how it changes.
+
+    `draw(frame)` updates the artists that move, and returns them. They are made with `animated=True`, so that the
+    rest is drawn only once. With no such artists it returns None, and the whole figure is drawn again.
+    """
+
+    figure: Figure
+    draw: Callable[[int], Sequence[Artist] | None]
+    frames: int
+
+
+def write_gif(film: Film, path: Path) -> None:
+    """Write a film that loops, with a pause at its end."""
+    first, *rest = _pictures(film)
+    with replacing(path) as file:
+        durations = [_FRAME_MS] * len(rest) + [_END_MS]
+        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
+
+
+def path_film(life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "") -> Film:
+    """A life as its path grows. A long one begins a step at a time, and speeds up."""
+    figure, axes = new_figure(panel=(5.6, 4.8))
+    ax, points = axes[0, 0], life[["x", "y"]].to_numpy()
+    lines = draw_path(ax, life, rings, title)
+    last, frames = len(points) - 1, min(len(points), MOST_FRAMES)
+    shown = np.arange(frames) + np.round(np.linspace(0, 1, frames) ** 4 * (last + 1 - frames)).astype(int)
+    (tail,) = ax.plot([], [], color="#D55E00", linewidth=1.8, marker="o", markevery=[-1], animated=True)
+    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 2}
+    clock = ax.text(0.04, 0.94, "", transform=ax.transAxes, fontsize=9, bbox=box, animated=True)
+    lines.set(animated=True, rasterized=False)
+    # The list is the collection's own, so refilling it costs nothing, where `set_segments` rebuilds every path.
+    drawn = lines.get_paths()
+    every = list(drawn)
+
+    def draw(frame: int) -> list[Artist]:
+        step = shown[frame]
+        drawn[:] = every[:step]  # type: ignore[index]
+        tail.set_data(*points[max(step - _TAIL, 0) : step + 1].T)
+        clock.set_text(f"step {step:,} of {last:,}")
+        return [lines, tail, clock]
+
+    return Film(figure, draw, frames)
+
+
+def _pictures(film: Film) -> Iterator[Image.Image]:
+    canvas = FigureCanvasAgg(film.figure)
+    canvas.draw()
+    film.figure.set_layout_engine("none")
+    background = canvas.copy_from_bbox(film.figure.bbox)
+
+    def picture(frame: int) -> Image.Image:
+        if (artists := film.draw(frame)) is None:
+            canvas.draw()
+        else:
+            canvas.restore_region(background)
+            for artist in artists:
+                film.figure.draw_artist(artist)
+        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+    palette = picture(film.frames - 1).quantize(255, Image.Quantize.FASTOCTREE)  # one for all, so nothing flickers
+    for frame in range(film.frames):
+        yield picture(frame).quantize(palette=palette, dither=Image.Dither.NONE)

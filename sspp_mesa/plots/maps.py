@@ -1,0 +1,69 @@
+"""Maps over distance and angle to the wall: rules, their spread, and presence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
+
+from sspp_mesa.plots.style import ANGLE_LABEL, DISTANCE_LABEL, TURN_COLOURS, set_title
+
+_NO_DATA = "#BBBBBB"
+
+
+def draw_rule(
+    ax: Axes, rule: pd.DataFrame, title: str = "", limit: float | None = 180.0, colour_bar: bool = True
+) -> AxesImage:
+    """A rule on a grid: red turns right, blue turns left, and grey has no data.
+
+    The colours span ±`limit` degrees; None fits them to the rule.
+    """
+    limit = turn_limit(rule) if limit is None else limit
+    image = draw_map(ax, rule, np.degrees(rule["turn"]), title, TURN_COLOURS, vmin=-limit, vmax=limit)
+    if colour_bar:
+        add_colour_bar(ax, image, "Turn (°): right in red, left in blue", ticks=np.linspace(-limit, limit, 5))
+    return image
+
+
+def turn_limit(*rules: pd.DataFrame) -> float:
+    """A round number of degrees that holds every turn of these rules."""
+    largest = max(np.degrees(rule["turn"].abs().fillna(0).max()) for rule in rules)
+    return next((limit for limit in (2, 4, 10, 20, 30, 60, 90, 120) if largest <= limit), 180)
+
+
+def draw_spread(ax: Axes, rule: pd.DataFrame, title: str = "") -> AxesImage:
+    """How much the rules behind a mean rule disagree."""
+    image = draw_map(ax, rule, np.degrees(rule["spread"]), title, "cividis", vmin=0, vmax=np.degrees(np.sqrt(2)))
+    add_colour_bar(ax, image, "Angular deviation of the turn (°)")
+    return image
+
+
+def draw_presence(ax: Axes, presence: pd.DataFrame, title: str = "") -> AxesImage:
+    """The share of steps in each cell. The scale stops short of the fullest hundredth, which would hide the rest."""
+    percent = 100 * presence["share"]
+    top = percent[percent > 0].quantile(0.99) if (percent > 0).any() else 1
+    image = draw_map(ax, presence, percent, title, "magma_r", vmin=0, vmax=top)
+    add_colour_bar(ax, image, "Share of steps in the cell (%)", extend="max")
+    return image
+
+
+def draw_map(ax: Axes, grid: pd.DataFrame, values: Any, title: str, colours: str, **scale: Any) -> AxesImage:
+    """`values`, one for each row of a grid of `wall_distance` and `wall_angle`."""
+    cells = grid.assign(value=values).pivot(index="wall_distance", columns="wall_angle", values="value")
+    extent = (-180, 180, 0, cells.index[0] + cells.index[-1])
+    palette = colormaps[colours].with_extremes(bad=_NO_DATA)
+    image = ax.imshow(cells, palette, origin="lower", extent=extent, aspect="auto", interpolation="none", **scale)
+    ax.set(xlabel=f"{ANGLE_LABEL}\nwall on the left  |  wall on the right", ylabel=DISTANCE_LABEL)
+    ax.set_xticks(range(-180, 181, 90))
+    ax.spines[:].set_visible(True)
+    set_title(ax, title)
+    return image
+
+
+def add_colour_bar(ax: Axes, artist: Any, label: str, **options: Any) -> None:
+    """A labelled colour bar beside a panel, and as high as it."""
+    bar = ax.figure.colorbar(artist, cax=ax.inset_axes((1.03, 0, 0.045, 1)), **options)
+    bar.set_label(label, fontsize=9)
+    bar.ax.tick_params(labelsize=8)

@@ -1,0 +1,79 @@
+"""Single panels: a path, a distribution of turns, and a curve with its band."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from sspp_mesa.analysis.turns import gaussian_fit, gaussian_shares
+from sspp_mesa.plots.maps import add_colour_bar
+from sspp_mesa.plots.style import COLOURS, TIME_COLOURS, add_legend, plain, set_title
+
+_AXIS_LABELS = {"size": "Size of the turn (°)", "signed_turn": "Turn away from the wall (°)"}
+_MOST_VECTOR_STEPS = 1500
+
+
+def draw_arena(ax: Axes, rings: Sequence[np.ndarray]) -> None:
+    """The outline, then each obstacle, as `Arena.rings` gives them."""
+    for number, ring in enumerate(rings):
+        ax.fill(*ring.T, facecolor="#CCCCCC" if number else "none", edgecolor="black", linewidth=1.2)
+    ax.set(xlabel="x (px)", ylabel="y (px)", aspect="equal")
+    ax.margins(0.02)
+    ax.spines[:].set_visible(False)
+
+
+def draw_path(ax: Axes, life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "") -> LineCollection:
+    """One life's `x` and `y` in its arena, coloured by time, with a ring at its start."""
+    points = life[["x", "y"]].to_numpy()
+    steps = len(points) - 1
+    width = float(np.clip(35 / np.sqrt(steps + 1), 0.4, 1.5))
+    lines = LineCollection(list(np.stack([points[:-1], points[1:]], axis=1)), cmap=TIME_COLOURS, linewidths=width)
+    lines.set(array=np.arange(steps), clim=(0, max(steps, 1)), rasterized=steps > _MOST_VECTOR_STEPS)
+    ax.add_collection(lines)
+    ax.plot(*points[0], "o", markerfacecolor="white", markeredgecolor="black", markersize=5)
+    draw_arena(ax, rings)
+    add_colour_bar(ax, lines, "Time (steps)")
+    set_title(ax, title)
+    return lines
+
+
+def draw_histogram(ax: Axes, table: pd.DataFrame, title: str = "", label: str | None = None, **style: Any) -> None:
+    """A table from `turn_sizes`, `small_turns` or one zone of `signed_turns`. With a `label` it is an outline."""
+    name = "size" if "size" in table else "signed_turn"
+    middles = np.degrees(table[name].to_numpy())
+    width = middles[1] - middles[0]
+    edges = np.append(middles - width / 2, middles[-1] + width / 2)
+    look = {"fill": True, "color": COLOURS[0]} if label is None else {"label": plain(label), "linewidth": 1.4}
+    ax.stairs(100 * table["share"].fillna(0), edges, **(look | style))
+    ax.set(xlabel=_AXIS_LABELS[name], ylabel=f"Share of turns (% per {width:.3g}°)", xlim=(edges[0], edges[-1]))
+    ax.set_xticks(np.linspace(edges[0], edges[-1], 5).round())
+    if label is None and not table["count"].any():
+        ax.text(0.5, 0.5, "no such turns", ha="center", transform=ax.transAxes)
+        ax.set_ylim(0, 1)
+    if title:
+        set_title(ax, title)
+
+
+def draw_small_turns(ax: Axes, small: pd.DataFrame, title: str = "") -> None:
+    """A table from `small_turns`, under its Gaussian."""
+    draw_histogram(ax, small, title, color=COLOURS[4])
+    fit, middles = gaussian_fit(small).iloc[0], small["signed_turn"].to_numpy()
+    if np.isfinite(fit["sd"]):
+        label = f"Gaussian, SD {np.degrees(fit['sd']):.0f}°, gap {fit['gap']:.2f}"
+        ax.plot(np.degrees(middles), 100 * gaussian_shares(middles, fit["mean"], fit["sd"]), c="#7B3294", label=label)
+        ax.set_ylim(0, 1.15 * ax.get_ylim()[1])
+        add_legend(ax, loc="upper right")
+    elif np.isfinite(fit["gap"]):
+        ax.text(0.5, 0.92, "no bell to fit", ha="center", fontsize=9, transform=ax.transAxes)
+
+
+def draw_band(ax: Axes, table: pd.DataFrame, x: str, y: str, label: str | None = None, **style: Any) -> None:
+    """The median of `y` at each `x`, such as across trials, in a band from the 10th to the 90th percentile."""
+    groups = table.groupby(x)[y]
+    low, middle, high = (groups.quantile(share) for share in (0.1, 0.5, 0.9))
+    style = {"marker": "o" if len(middle) == 1 else "", "linewidth": 1.5} | style
+    (line,) = ax.plot(middle.index, middle, label=None if label is None else plain(label), **style)
+    ax.fill_between(middle.index, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
