@@ -10,6 +10,7 @@ from typing import Any
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
 
 Compiled = Callable[..., Any]
 
@@ -21,6 +22,11 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "no_cfunc_wra
 def scalar(function: Compiled) -> Compiled:
     """Compile a piece that is inlined into its callers. Pass it float32: a Python float compiles a float64 twin."""
     return njit(forceinline=True, **_OPTIONS)(function)
+
+
+def instruction(define: Compiled) -> Compiled:
+    """A machine instruction that Numba lacks. `define(context, *types)` returns its signature and its emitter."""
+    return intrinsic(define)
 
 
 def kernel(function: Compiled, variant: object) -> Compiled:

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from sspp_mesa.numerics.compile import scalar
+from sspp_mesa.numerics.compile import instruction, scalar
 
 F: Any = np.float32
 TAU = 2 * np.pi
@@ -20,13 +19,13 @@ LOG2_E = F(1.4426950408889634)
 _ROUNDER = F(1.5 * 2**23 + 127)
 
 
-@intrinsic
+@instruction
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a × b + c in float32, rounded once. It is explicit so that no compiler gets to choose."""
     return types.float32(types.float32, types.float32, types.float32), lambda _c, builder, _s, args: builder.fma(*args)
 
 
-@intrinsic
+@instruction
 def _low_bits_as_exponent(_: Any, value: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         word = ir.IntType(32)

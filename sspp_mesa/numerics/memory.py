@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import psutil
 from numba import types
-from numba.extending import intrinsic
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.numerics.compile import scalar
+from sspp_mesa.numerics.compile import instruction, scalar
 
 
 @scalar
@@ -18,7 +17,7 @@ def aligned_zeros(count: int) -> np.ndarray:
     return block[np.int64(-block.ctypes.data % np.uint64(64)) // 4 :]
 
 
-@intrinsic
+@instruction
 def pointer(_: Any, array: Any) -> Any:
     """A contiguous array's data, to index without the reference counting that takes a loop out of SIMD.
 

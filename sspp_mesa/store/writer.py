@@ -39,7 +39,7 @@ class RunWriter:
     def held(self) -> Iterator[None]:
         """Own the folder meanwhile. It nests, so that a large sweep need not hold a file open for every run."""
         with self._turn:
-            if not self._holders:
+            if not self._holders and not self._closed:
                 self._claim()
             self._holders += 1
         try:
@@ -86,11 +86,14 @@ class RunWriter:
                 self._save(state.trial)
 
     def close(self) -> None:
-        """Store every state noted so far, and accept no more."""
+        """Store every state noted so far, accept no more, and give up the folder."""
         with self._turn:
             self._closed = True
-            for trial in list(self._unsaved):
-                self._save(trial)
+            try:
+                for trial in list(self._unsaved):
+                    self._save(trial)
+            finally:
+                self._file_lock.release()  # a stopped trial's thread may take a while to let go
 
     def origins(self, fetch: Callable[[], list[np.ndarray]]) -> list[np.ndarray]:
         """The populations that trials start from. They are copied in once, as their own run may grow or go."""

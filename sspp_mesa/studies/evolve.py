@@ -53,7 +53,7 @@ def evolve_all(
     progress: Callable[[Progress], None] | None = None,
     on_failure: Callable[[int, int, Exception], None] | None = None,
 ) -> list[Run]:
-    """As `evolve`, for many (experiment, out) pairs: trial 0 of each, then trial 1, so that a partial study is balanced.
+    """As `evolve`, for many (experiment, out) pairs: trial 0 of each, then trial 1, so a partial study is balanced.
 
     A trial that fails stops them all, unless `on_failure(index in plan, trial, error)` is given.
     """

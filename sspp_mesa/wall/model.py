@@ -36,6 +36,8 @@ class ArenaModel(Model):
         **kwargs: any setting, such as `speed=5`.
     """
 
+    running: bool
+
     def __init__(
         self,
         experiment: WallExperiment | str = "reference",

@@ -2,6 +2,7 @@
 
 import math
 from enum import IntEnum
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ def pack_world(experiment: WallExperiment) -> np.ndarray:
     numbers = [arena.width, arena.height, arena.clearance, 1 / arena.clearance, *arena.grid]
     numbers += [experiment.speed, experiment.max_turn / TAU, experiment.max_steps, experiment.sense_range or np.inf]
     for ring in arena.rings if arena.kind == "polygon" else ():
-        for start, end in zip(ring[:-1], ring[1:], strict=True):
+        for start, end in pairwise(ring):
             dx, dy = end - start
             numbers += [*start, *end, 1 / max(dx * dx + dy * dy, 1e-12), math.atan2(-dx, dy) / TAU]
     return np.array(numbers, np.float32)
