@@ -30,7 +30,7 @@ def clean_tracks(
     sure = tracks[~doubtful] if doubtful.any() else tracks
     frame, x, y = (sure[name].to_numpy() for name in ("frame", "x", "y"))
     wild = np.zeros(len(sure), bool)
-    for rows in _individuals(sure):
+    for rows in individual_rows(sure):
         wild[rows] = _wild(frame[rows], x[rows], y[rows], max_jump)
     cleaned = (sure[~wild] if wild.any() else sure).reset_index(drop=True)
     dropped = dict(tracks.attrs.get("dropped", {}))
@@ -55,14 +55,15 @@ def in_order(tracks: pd.DataFrame) -> pd.DataFrame:
 def piece_starts(tracks: pd.DataFrame) -> np.ndarray:
     """The row at which each unbroken piece of path starts. A file saved every nth frame has no gaps for that."""
     new = np.zeros(len(tracks), bool)
-    new[[rows.start for rows in _individuals(tracks)]] = True
+    new[[rows.start for rows in individual_rows(tracks)]] = True
     waits = np.diff(tracks["frame"].to_numpy())
     if len(within := waits[~new[1:]]):
         new[1:] |= waits > 1.5 * np.quantile(within, 0.1, method="lower")
     return np.flatnonzero(new)
 
 
-def _individuals(tracks: pd.DataFrame) -> list[slice]:
+def individual_rows(tracks: pd.DataFrame) -> list[slice]:
+    """The rows of each individual, in tracks that are in order."""
     edges = np.flatnonzero(np.diff(pd.factorize(tracks["individual"])[0], prepend=-2, append=-2))
     return [slice(a, b) for a, b in pairwise(edges)]
 

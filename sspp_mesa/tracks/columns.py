@@ -116,7 +116,7 @@ def one_keypoint(points: list[Point], wanted: str | None) -> list[Point]:
     return [point for point in points if point.keypoint == best]
 
 
-def deeplabcut_layout(columns: list[tuple[str, ...]], choices: Choices, roles: dict[str, int]) -> Layout:
+def deeplabcut_layout(columns: list[tuple[str, str, str]], choices: Choices, roles: dict[str, int]) -> Layout:
     """From each column's (individual, body part, coordinate); the individual may be empty."""
     at = {(who, part, axis.casefold()): i for i, (who, part, axis) in enumerate(columns)}
     points = [
@@ -159,7 +159,7 @@ def _column(names: list[str], choice: str | int) -> int | None:
 
 def _roles(names: list[str], choices: Choices) -> dict[str, int]:
     at = {plain(name): i for i, name in reversed(list(enumerate(names)))}
-    roles = {}
+    roles: dict[str, int] = {}
     for role, known in ROLES.items():
         choice = getattr(choices, role, None) if role != "keypoint" else None
         found = next((at[name] for name in known.split() if name in at), None)

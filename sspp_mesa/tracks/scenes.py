@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.tracks.cleaning import in_order, piece_starts
+from sspp_mesa.tracks.cleaning import in_order, individual_rows, piece_starts
 from sspp_mesa.tracks.fitting import fit_tank, separate_arenas
 from sspp_mesa.tracks.steps import along, cut_chords, cut_kicks, turns, wrap
 from sspp_mesa.tracks.tanks import RADIUS, Tank, parse_arena
@@ -17,7 +17,7 @@ SHORTEST_STEP, LONGEST_STEP = 0.005, 1.0  # shares of R
 
 
 @dataclass(frozen=True)
-class Path:
+class Trail:
     """Unbroken pieces of path in a tank, in model px with y up."""
 
     x: np.ndarray
@@ -39,6 +39,11 @@ class Path:
         distance, normal = self.tank.closest_wall(steps["x"].to_numpy(), steps["y"].to_numpy(), self.y_down)
         return steps.assign(wall_distance=distance.clip(0), wall_angle=wrap(steps["heading"].to_numpy() - normal))
 
+    def half_steps(self, step: float) -> np.ndarray:
+        """The place along the rows at which each step of half that length ends."""
+        at, piece = cut_chords(self.x, self.y, self.starts, step * RADIUS / 2)
+        return at[1:][np.diff(piece) == 0]
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -50,18 +55,31 @@ class Scene:
     y_down: bool
 
     @cached_property
-    def path(self) -> Path:
+    def trail(self) -> Trail:
         x, y = self.tank.to_model(self.tracks["x"].to_numpy(float), self.tracks["y"].to_numpy(float), self.y_down)
-        return Path(x, y, piece_starts(self.tracks), self.tank, self.y_down)
+        return Trail(x, y, piece_starts(self.tracks), self.tank, self.y_down)
 
     @cached_property
     def wall_distance(self) -> np.ndarray:
         """Of each position, as a share of R; negative outside."""
-        return self.tank.closest_wall(self.path.x, self.path.y, self.y_down)[0] / RADIUS
+        return self.tank.closest_wall(self.trail.x, self.trail.y, self.y_down)[0] / RADIUS
+
+    @property
+    def gaps(self) -> int:
+        """How often an animal was lost and found again."""
+        return len(self.trail.starts) - self.tracks["individual"].nunique()
+
+    def trails(self) -> Iterator[tuple[str, Trail]]:
+        """Each individual's name and path."""
+        whole = self.trail
+        for rows in individual_rows(self.tracks):
+            starts = whole.starts[slice(*np.searchsorted(whole.starts, [rows.start, rows.stop]))] - rows.start
+            name = str(self.tracks["individual"].iloc[rows.start])
+            yield name, Trail(whole.x[rows], whole.y[rows], starts, self.tank, self.y_down)
 
     def steps(self, step: float | None) -> pd.DataFrame:
-        """`Path.steps`, with each vertex's `individual` and its (fractional) `frame`."""
-        steps = self.path.steps(step)
+        """`Trail.steps`, with each vertex's `individual` and its (fractional) `frame`."""
+        steps = self.trail.steps(step)
         at = steps.pop("at").to_numpy()
         steps.insert(0, "individual", self.tracks["individual"].array.take(at.astype(np.int64)))
         steps.insert(1, "frame", along(self.tracks["frame"].to_numpy(), at))
@@ -79,6 +97,16 @@ def check_step(step: float | str) -> float | None:
             f'{LONGEST_STEP:g}, or "kicks".'
         )
     return float(share)
+
+
+def step_share(scenes: list[Scene], step: float | None) -> float:
+    """The step that agents are compared at, as a share of R. For kicks it is their median length."""
+    if step is not None:
+        return step
+    lengths = np.concatenate([scene.trail.steps(None)["length"] for scene in scenes])
+    if not len(lengths):
+        raise InputError("No kicks were found: speed never dips between bursts. Give a fixed --step, such as 0.1.")
+    return float(np.clip(np.round(np.median(lengths) / RADIUS, 3), SHORTEST_STEP, LONGEST_STEP))
 
 
 def find_scenes(tracks: pd.DataFrame, name: str, arena: str = "auto", y_down: bool | None = None) -> Iterator[Scene]:
@@ -99,7 +127,7 @@ def find_scenes(tracks: pd.DataFrame, name: str, arena: str = "auto", y_down: bo
             if isinstance(asked, Tank):
                 tank = asked
             elif len(border) > 3 and len(parts) == 1:
-                drawn = fit_tank(*border.T, asked)
+                drawn = fit_tank(border[:, 0], border[:, 1], asked)
                 tank = Tank(drawn.shape, drawn.measures, "file")
             else:
                 tank = fit_tank(part["x"].to_numpy(float), part["y"].to_numpy(float), asked)

@@ -5,7 +5,6 @@ import warnings
 import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from sspp_mesa.numerics.compile import kernel
 from sspp_mesa.tracks import limits
@@ -47,7 +46,7 @@ def cut_chords(x: np.ndarray, y: np.ndarray, starts: np.ndarray, length: float) 
     most = int(moves.sum() / length * 1.001)
     limits.check(most, limits.STEPS, "steps' worth of path", "Check the arena's units, or choose a longer --step.")
     at = np.empty(most + len(starts) + 1)
-    arrays = (np.require(values, kind, "CW") for values, kind in ((x, float), (y, float), (starts, np.int64)))
+    arrays = (np.require(values, kind, ["C", "W"]) for values, kind in ((x, float), (y, float), (starts, np.int64)))
     at = at[: _compiled_chords(*arrays, float(length), at)]
     return at, np.searchsorted(starts, at, side="right") - 1
 
@@ -58,6 +57,8 @@ def cut_kicks(x: np.ndarray, y: np.ndarray, starts: np.ndarray, shortest: float)
     Speed is smoothed over about three frames, and a minimum must lie a fifth of the median speed below the peaks
     beside it. Kicks under `shortest` are jitter, and are merged.
     """
+    from scipy.signal import find_peaks  # slow to import, and fixed steps do not need it
+
     speed = np.hypot(np.diff(x), np.diff(y))
     at = [np.zeros(0, int)]
     for first, end in zip(starts, [*starts[1:], len(x)], strict=True):

@@ -160,7 +160,7 @@ def _bare_head(rows: list[tuple[int, list[str]]], delimiter: str, choices: Choic
         layout = Layout([Point(3, 4)], {"frame": 0, "arena": 1, "individual": 2}, "ToxTrac")
     else:
         return None
-    return layout and Head(layout, names, delimiter, rows[start][0], sample, {})
+    return Head(layout, names, delimiter, rows[start][0], sample, {}) if layout else None
 
 
 def _is_toxtrac(row: list[str]) -> bool:

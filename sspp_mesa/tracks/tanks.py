@@ -12,7 +12,7 @@ import shapely.affinity
 
 from sspp_mesa.errors import InputError, suggest
 from sspp_mesa.tracks import limits
-from sspp_mesa.wall.arenas import MOST_CORNERS
+from sspp_mesa.wall.arenas import MOST_CORNERS, Arena, build_arena
 
 RADIUS = 300.0  # px: every tank is scaled so that its R is that of the paper's arena
 FORMS = {"circle": "circle:CX,CY,R", "rectangle": "rectangle:X0,Y0,X1,Y1", "polygon": "polygon:X1,Y1,X2,Y2,X3,Y3,..."}
@@ -75,9 +75,24 @@ class Tank:
         if self.shape == "circle":
             return {"arena": "circle"}
         if self.shape == "polygon":
-            corners = self.to_model(*np.reshape(self.measures, (-1, 2)).T, y_down)
+            corners = self.to_model(np.array(self.measures[::2]), np.array(self.measures[1::2]), y_down)
             return {"arena": "polygon", "outline": np.abs(np.transpose(corners).round(2)).tolist()}
         return {"arena": "square"} if width == height else {"arena": "rectangle", "width": width, "height": height}
+
+    def in_model(self, y_down: bool) -> "Tank":
+        """This tank as `to_model` places it."""
+        if self.shape == "circle":
+            return Tank("circle", (RADIUS, RADIUS, RADIUS))
+        if self.shape == "rectangle":
+            return Tank("rectangle", (0.0, 0.0, *(self._size * (RADIUS / self.radius)).round(6).tolist()))
+        return Tank("polygon", tuple(np.ravel(self.settings(y_down)["outline"]).tolist()))
+
+    @property
+    def model_arena(self) -> Arena:
+        """The wall model's arena, for a tank that is in model px."""
+        if self.shape == "polygon":
+            return build_arena("polygon", tuple(zip(self.measures[::2], self.measures[1::2], strict=True)), ())
+        return build_arena(self.shape, *self.measures[2:])
 
     def closest_wall(self, x: np.ndarray, y: np.ndarray, y_down: bool) -> tuple[np.ndarray, np.ndarray]:
         """For positions in model px: the distance (px, negative outside) and the wall's outward normal (radians)."""

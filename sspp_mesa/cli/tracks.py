@@ -1,0 +1,64 @@
+"""`sspp tracks`, and the options for reading tracks that it shares with `sspp infer`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+_READING = (
+    click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)),
+    click.option(
+        "--arena",
+        default="auto",
+        metavar="SHAPE",
+        help="circle, rectangle or polygon to fit one; or circle:CX,CY,R, rectangle:X0,Y0,X1,Y1 or "
+        "polygon:X1,Y1,X2,Y2,... in the file's units.  [default: fit a circle or a rectangle]",
+    ),
+    click.option(
+        "--step",
+        default="0.1",
+        show_default=True,
+        metavar="SHARE|kicks",
+        help="Step length, as a share of the arena's radius or half-width.",
+    ),
+    click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="[default: runs/<command>-<file>]"),
+    click.option("--y-down/--y-up", default=None, help="Which way y points.  [default: down, but up for EthoVision]"),
+    click.option("--clean/--no-clean", default=True, help="Drop low likelihoods and wild jumps.  [default: clean]"),
+    click.option("--min-likelihood", default=0.6, show_default=True, help="The least that is kept."),
+    click.option("--max-jump", type=float, help="The longest move a frame, in the file's units.  [default: by data]"),
+    click.option("--keypoint", metavar="NAME", help="The body part to follow.  [default: the most central]"),
+    *(
+        click.option(f"--{role}", metavar="COLUMN", help=f"The name or number of the {role} column.")
+        for role in ("x", "y", "frame", "time", "individual")
+    ),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it is ambiguous."),
+)
+
+
+def reading_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_READING):
+        function = option(function)
+    return function
+
+
+@click.command("tracks")
+@reading_options
+@click.option("--body-length", type=float, help="In the file's units, to compare neighbour distance with schools'.")
+@click.option("--all-steps", is_flag=True, help="Write steps.csv even above 50,000 rows.")
+def command(files: tuple[Path, ...], out: Path | None, all_steps: bool, **options: Any) -> None:
+    """Measure real animals as evolved agents are measured.
+
+    Reads any table with x and y columns, and the files of DeepLabCut, SLEAP, idTracker, idtracker.ai, TRex,
+    FastTrack, ToxTrac, AnimalTA and EthoVision.
+    """
+    from sspp_mesa.studies.animals import measure_tracks
+    from sspp_mesa.studies.animals_report import arena_doubts, headline, reading_notes, report_folder, write_report
+
+    out = report_folder("tracks", files, out)
+    result = measure_tracks(files, **options)
+    page = write_report(result, out, all_steps)
+    arenas = [f"{row.recording}: arena {row.arena} ({row.source})." for row in result.arenas.head(12).itertuples()]
+    for line in (*reading_notes(result.recordings), *arenas, *arena_doubts(result.arenas), headline(result)):
+        click.echo(line)
+    click.echo(f"Report: {page}")

@@ -1,0 +1,169 @@
+"""Real animals, measured as simulated agents are."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa import analysis
+from sspp_mesa.analysis.animals import NEAR, HeldOutFits, fish_rule_of_each, held_out_fits, wall_turns
+from sspp_mesa.studies.animals_groups import compare_groups
+from sspp_mesa.tracks.loading import Recordings, Source, load_recordings
+from sspp_mesa.tracks.scenes import Scene, Trail, check_step, step_share
+from sspp_mesa.tracks.simulation import random_walks
+from sspp_mesa.tracks.tanks import RADIUS
+
+BINS = (10, 12)  # 0.1 R by 30°: an animal gives far fewer turns than a run does
+MOST_DETAILED = 200  # individuals that get tables of their own; all count in the pooled ones
+
+PATH_TABLES: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "rule": lambda steps: analysis.inferred_rule(steps, bins=BINS),
+    "presence": lambda steps: analysis.presence(steps, bins=BINS),
+    "turn_sizes": analysis.turn_sizes,
+    "signed_turns": lambda steps: analysis.signed_turns(steps, near=NEAR, bins=36),
+    "small_turns": analysis.small_turns,
+}
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Lengths are in model px, where R is 300, and angles in radians, unless a column's name says otherwise."""
+
+    recordings: Recordings
+    step: float  # as a share of R; for kicks, their median
+    kicks: bool
+    steps: pd.DataFrame  # a row a turn
+    arenas: pd.DataFrame
+    wall_turns: pd.DataFrame  # pooled, then by individual
+    baselines: pd.DataFrame  # what staying inside alone gives
+    individuals: pd.DataFrame
+    tables: dict[str, pd.DataFrame]  # those of `PATH_TABLES`: pooled, then by individual
+    fits: HeldOutFits | None
+    groups: pd.DataFrame
+
+    def pooled(self, table: str) -> pd.DataFrame:
+        """One of `tables`, for all animals together."""
+        rows = self.tables[table]
+        return rows[rows["individual"].isna()].drop(columns="individual")
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The headline figures, as `summary.json` holds them."""
+        summary: dict[str, Any] = {"step": self.step, "kicks": self.kicks, "turns": len(self.steps)}
+        for row in self.wall_turns.head(2).itertuples():
+            summary[f"turn_wall_{row.wall}_deg"] = row.turn_deg
+            summary[f"turn_wall_{row.wall}_interval_deg"] = [row.low_deg, row.high_deg]
+            summary[f"turns_wall_{row.wall}"] = row.turns
+        summary["baseline_following_deg"], summary["baseline_random_walk_deg"] = self.baselines["turn_away_deg"]
+        if self.fits:
+            summary["smallest_sufficient_net"] = self.fits.hidden
+            summary["equation_2_1"] = {
+                "strength_deg": np.degrees(self.fits.fish.strength),
+                "strength_interval_deg": np.degrees(self.fits.fish_interval).tolist(),
+                "length_r": self.fits.fish.length / RADIUS,
+                "held_out_r_squared": self.fits.table["r_squared"].iloc[-1],
+            }
+        tables = {"files": self.recordings.files, "arenas": self.arenas, "groups": self.groups}
+        return summary | {name: table.to_dict("records") for name, table in tables.items()}
+
+
+def measure_tracks(
+    sources: Source | Sequence[Source], step: float | str = 0.1, body_length: float | None = None, **reading: Any
+) -> Measurement:
+    """Read files or frames of tracks, cut them into steps, and analyse them.
+
+    `step` is a share of the arena's radius or half-width, or "kicks". `body_length` is in the files' units, and
+    lets neighbour distances be compared with the evolved schools'. `reading` may have `arena` (as `--arena` takes
+    it), `y_down`, `clean`, and the options of `read_tracks` and `clean_tracks`.
+    """
+    asked = check_step(step)
+    recordings = load_recordings(sources, **reading)
+    scenes, share = recordings.scenes, step_share(recordings.scenes, asked)
+    groups = compare_groups(scenes, body_length)
+    steps = _steps(scenes, asked)
+    each, pooled = wall_turns(steps)
+    counts = steps["individual"].value_counts()
+    longest = counts.index[counts > 0][:MOST_DETAILED]
+    detailed = steps if len(longest) == (counts > 0).sum() else steps[steps["individual"].isin(longest)]
+    parts = [(None, steps), *detailed.groupby("individual", observed=True)]
+    tables = {
+        name: _individual_first(pd.concat([measure(part).assign(individual=who) for who, part in parts]))
+        for name, measure in PATH_TABLES.items()
+    }
+    noise = analysis.far_field_noise(detailed).set_index("individual").add_prefix("far_turn_")
+    individuals = analysis.wall_following(steps, edge=NEAR).join(noise, on="individual")
+    individuals = individuals.join(fish_rule_of_each(detailed).set_index("individual"), on="individual")
+    return Measurement(
+        recordings,
+        share,
+        asked is None,
+        steps,
+        describe_arenas(scenes),
+        _individual_first(pd.concat([pooled, each])),
+        _baselines(scenes[0], share, steps),
+        individuals,
+        tables,
+        held_out_fits(steps),
+        groups,
+    )
+
+
+def describe_arenas(scenes: list[Scene]) -> pd.DataFrame:
+    """A row for each arena. `wall_visited` is the share of its wall that an animal came within 0.2 R of."""
+    rows = []
+    for scene in scenes:
+        distance = scene.wall_distance
+        close = np.flatnonzero(distance < 0.2)
+        x, y = (scene.tracks[["x", "y"]].iloc[close] - scene.tank.outline.centroid.coords[0]).to_numpy().T
+        sectors = np.bincount((np.arctan2(y, x) * (12 / np.pi) % 24).astype(int) % 24)
+        rows.append(
+            {
+                "recording": scene.name,
+                "arena": str(scene.tank),
+                "source": scene.tank.source,
+                "radius": scene.tank.radius,
+                "share_outside": np.mean(distance < -1e-9),
+                "share_within_0.1R": np.mean(distance < 0.1),
+                "share_within_0.2R": np.mean(distance < 0.2),
+                "wall_visited": np.count_nonzero(sectors) / 24,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _steps(scenes: list[Scene], step: float | None) -> pd.DataFrame:
+    """All scenes' steps, with each individual under a name of its own."""
+    parts: list[pd.DataFrame] = []
+    names: list[str] = []
+    pieces = 0
+    for scene in scenes:
+        part = scene.steps(step)
+        who, own = pd.factorize(part["individual"])
+        parts.append(part.assign(individual=who + len(names), piece=part["piece"] + pieces))
+        pieces += len(scene.trail.starts)
+        names += [str(name) if len(scenes) == 1 else f"{scene.name}: {name}" for name in own]
+    steps = pd.concat(parts, ignore_index=True)
+    return steps.assign(individual=pd.Categorical.from_codes(steps["individual"], names))
+
+
+def _individual_first(table: pd.DataFrame) -> pd.DataFrame:
+    return table[["individual", *table.columns.drop("individual")]].reset_index(drop=True)
+
+
+def _baselines(scene: Scene, step: float, steps: pd.DataFrame) -> pd.DataFrame:
+    """The mean turn away from the wall that two movers get just by staying inside the first scene's arena."""
+    tank = scene.tank.in_model(scene.y_down)
+    lap = tank.outline.buffer(-0.1 * RADIUS).length
+    open_water = steps["turn"][steps["wall_distance"] >= NEAR].to_numpy()
+    agreement = abs(np.exp(1j * open_water).mean()) if len(open_water) > 10 else 0.9
+    spread = np.sqrt(-2 * np.log(np.clip(agreement, 0.01, 0.995)))  # of the wrapped normal with that agreement
+    walks = random_walks(tank, step * RADIUS, np.full(120, spread), 400, np.random.default_rng(0))
+    trail = Trail(walks.real.ravel(), walks.imag.ravel(), np.arange(0, walks.size, walks.shape[1]), tank)
+    left, right = wall_turns(trail.steps(step))[1]["turn_deg"]
+    rows = [
+        ("following the wall at 0.1 R", 360 * step * RADIUS / lap),
+        (f"a random walk that stays inside, with turns of SD {np.degrees(spread):.0f}°", (right - left) / 2),
+    ]
+    return pd.DataFrame(rows, columns=["baseline", "turn_away_deg"])

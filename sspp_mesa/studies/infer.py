@@ -1,0 +1,165 @@
+"""Which goal explains an animal's movement: candidates ranked by how closely their evolved agents match it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa.analysis.matching import FOLDS, Matcher
+from sspp_mesa.errors import InputError
+from sspp_mesa.studies.evolve import Progress
+from sspp_mesa.studies.infer_library import SIZE, TURN_COSTS, Library, Viewing, evolve_library, window_measures
+from sspp_mesa.tracks.loading import Recordings, Source, load_recordings
+from sspp_mesa.tracks.scenes import Scene, Trail, check_step, step_share
+from sspp_mesa.tracks.tanks import RADIUS, Tank
+
+FIT_LEVEL = 0.05  # a candidate fits unless the animal looks more foreign to it than 95% of its own tracks do
+LEAST_SUPPORT = 0.2  # for a candidate that fits to be named, when one ranked above it does not fit
+WINDOWS = (64, 256, 512, 1024, 2048)  # steps; a track is judged in the longest that it fills
+PIECES = (8, 32, 128, 1024)
+MOST_WINDOWS = 40  # of one animal
+NONE_FITS = "none of these fits"
+
+
+@dataclass(frozen=True)
+class Inference:
+    """`ranking` has a row for each candidate, best first, and `individuals` one for each animal and candidate.
+
+    - `support`: the share of the forests' votes, from 0 to 1, with a 95% interval from `low` to `high`.
+    - `distance`: from the candidate's tracks, where 1 is typical of its own.
+    - `p_fit`: the share of its own tracks that look as foreign to it. The candidate `fits` from 0.05 up.
+    """
+
+    ranking: pd.DataFrame
+    individuals: pd.DataFrame
+    confusion: pd.DataFrame  # of simulated tracks seen as the animals were: true candidate by the one ranked first
+    measures: pd.DataFrame  # each movement measure, for the animals and for every candidate
+    skipped: list[str]  # animals that moved too little
+    library: Library
+    recordings: Recordings
+
+    @property
+    def verdict(self) -> str:
+        """The best candidate that fits, or "none of these fits"."""
+        return _verdict(self.ranking)
+
+
+def infer_goal(
+    sources: Source | Sequence[Source],
+    step: float | str = 0.1,
+    turn_costs: Sequence[float] = TURN_COSTS,
+    library: str | PathLike[str] | None = None,
+    population: int = SIZE["population"],
+    generations: int = SIZE["generations"],
+    trials: int = SIZE["trials"],
+    seed: int = SIZE["seed"],
+    workers: int | None = None,
+    progress: Callable[[Progress], None] | None = None,
+    **reading: Any,
+) -> Inference:
+    """Evolve candidate goals in the animals' arena shape and step ratio, and rank them.
+
+    The candidates are `survive`, `explore` at each of `turn_costs`, and a random walk. `library` is a folder that
+    keeps them for other animals. `sources`, `step` and `reading` are as in `measure_tracks`.
+    """
+    asked = check_step(step)
+    if trials < FOLDS:
+        raise InputError(f"trials = {trials} is too few to check the ranking on unseen trials. Use at least {FOLDS}.")
+    recordings = load_recordings(sources, **reading)
+    share = step_share(recordings.scenes, asked)
+    _judgeable(recordings.scenes, share)  # before minutes of evolution
+    size = {"population": population, "generations": generations, "trials": trials, "seed": seed}
+    folder = None if library is None else Path(library)
+    evolved = evolve_library(model_tank(recordings.scenes), share, folder, tuple(turn_costs), size, workers, progress)
+    return rank_candidates(recordings, evolved)
+
+
+def model_tank(scenes: list[Scene]) -> Tank:
+    """One arena in model px for all scenes. A rectangle's length is rounded, so that like tanks share a library."""
+    first = scenes[0]
+    aspects = np.array([scene.tank.outline.area / scene.tank.radius**2 for scene in scenes])
+    for scene, aspect in zip(scenes, aspects, strict=True):
+        if scene.tank.shape != first.tank.shape or not 0.75 < aspect / aspects[0] < 4 / 3:
+            raise InputError(
+                f'{first.name} has the arena "{first.tank}" and {scene.name} has "{scene.tank}", which differ in '
+                "shape. Infer them one at a time, or say what they are with --arena."
+            )
+    if first.tank.shape == "rectangle":
+        return Tank("rectangle", (0.0, 0.0, 60.0 * round(np.median(aspects) * RADIUS / 2 / 60), 2 * RADIUS))
+    return first.tank.in_model(first.y_down)
+
+
+def rank_candidates(recordings: Recordings, library: Library) -> Inference:
+    """Judge each animal alone, in windows, and then pool them with equal weight."""
+    animals, skipped = _judgeable(recordings.scenes, library.step)
+    rng = np.random.default_rng(library.experiment.seed)
+    tables, draws, means, matchers = [], [], [], []
+    for scene, name, trail, viewing in animals:
+        matcher = library.matcher(viewing)
+        windows = pd.DataFrame(window_measures(trail, library.step, viewing.window, MOST_WINDOWS))
+        votes, *fits = matcher.judge(windows.to_numpy())
+        distance, p_fit = np.median(fits, axis=1)
+        # Each draw takes one forest, which saw only some of the trials, and the windows with replacement.
+        drawn = votes[rng.integers(len(votes), size=(1000, 1)), rng.integers(len(windows), size=(1000, len(windows)))]
+        draws.append(drawn.mean(axis=1))
+        table = _ranked(matcher.candidates, votes.mean(axis=(0, 1)), draws[-1], distance, p_fit)
+        about = {"recording": scene.name, "individual": name, "windows": len(windows), "window_steps": viewing.window}
+        tables.append(pd.DataFrame(about, table.index).join(table).assign(verdict=_verdict(table)))
+        means.append(windows.mean())
+        matchers.append(matcher)
+    individuals = pd.concat(tables, ignore_index=True)
+    usual = max(matchers, key=matchers.count)
+    pooled = individuals.groupby("candidate").agg({"support": "mean", "distance": "median", "p_fit": "median"})
+    chosen = np.array(draws)[rng.integers(len(draws), size=(1000, min(len(draws), 1000))), np.arange(1000)[:, None]]
+    support, distance, p_fit = pooled.loc[usual.candidates].to_numpy().T
+    ranking = _ranked(usual.candidates, support, chosen.mean(axis=1), distance, p_fit)
+    measures = _compared(pd.DataFrame(means).mean(), usual)
+    return Inference(ranking, individuals, usual.confusion, measures, skipped, library, recordings)
+
+
+def _judgeable(scenes: list[Scene], step: float) -> tuple[list[tuple[Scene, str, Trail, Viewing]], list[str]]:
+    animals, skipped, longest = [], [], 0
+    for scene in scenes:
+        for name, trail in scene.trails():
+            halves = trail.half_steps(step)
+            longest = max(longest, length := len(halves) // 2)
+            if length < WINDOWS[0]:
+                skipped.append(f"{scene.name}: {name}")
+                continue
+            pieces = len(np.unique(np.searchsorted(trail.starts, halves, side="right")))
+            piece = PIECES[-1] if pieces == 1 else min(PIECES, key=lambda size: abs(np.log(size * pieces / length)))
+            window = max(size for size in WINDOWS if size <= length)
+            animals.append((scene, name, trail, Viewing(window, piece, scene.tank.source == "fitted")))
+    if not animals:
+        raise InputError(
+            f"No animal travels {WINDOWS[0]} steps of {step:.3g} R, the fewest that can be judged; the longest path "
+            f"has {longest}. Record for longer, choose a shorter --step, or check --arena."
+        )
+    return animals, skipped
+
+
+def _ranked(
+    candidates: pd.Index, support: np.ndarray, draws: np.ndarray, distance: np.ndarray, p_fit: np.ndarray
+) -> pd.DataFrame:
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+    columns = {"candidate": candidates, "support": support, "low": low, "high": high, "distance": distance}
+    table = pd.DataFrame(columns | {"p_fit": p_fit, "fits": p_fit >= FIT_LEVEL})
+    table = table.sort_values(["support", "distance"], ascending=[False, True], ignore_index=True)
+    table.insert(0, "rank", table.index + 1)
+    return table
+
+
+def _verdict(ranking: pd.DataFrame) -> str:
+    return next(iter(ranking["candidate"][ranking["fits"] & (ranking["support"] >= LEAST_SUPPORT)]), NONE_FITS)
+
+
+def _compared(observed: pd.Series, matcher: Matcher) -> pd.DataFrame:
+    """For each candidate and measure: its tracks' middle 95%, and the animals' value in their standard deviations."""
+    long = matcher.simulated.rename_axis(columns="measure").stack().groupby(["candidate", "measure"], sort=False)
+    table = pd.DataFrame({"low": long.quantile(0.025), "median": long.median(), "high": long.quantile(0.975)})
+    table["animals"] = observed[table.index.get_level_values("measure")].to_numpy()
+    return table.assign(z=(table["animals"] - table["median"]) / (long.std() + 1e-3)).reset_index()

@@ -1,0 +1,81 @@
+"""Several files, read, cleaned and placed in their arenas."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.tracks.arrays import TREX_SUFFIX
+from sspp_mesa.tracks.cleaning import MIN_LIKELIHOOD, clean_tracks
+from sspp_mesa.tracks.positions import join
+from sspp_mesa.tracks.reading import read_tracks
+from sspp_mesa.tracks.scenes import Scene, find_scenes
+from sspp_mesa.tracks.tanks import parse_arena
+
+Source = str | PathLike[str] | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Recordings:
+    scenes: list[Scene]
+    files: pd.DataFrame  # a row a file: its format, the axis assumed, and the positions kept and dropped
+
+
+def load_recordings(
+    sources: Source | Sequence[Source],
+    arena: str = "auto",
+    y_down: bool | None = None,
+    clean: bool = True,
+    min_likelihood: float = MIN_LIKELIHOOD,
+    max_jump: float | None = None,
+    **columns: Any,
+) -> Recordings:
+    """`sources` are files, or frames like those of `read_tracks`, to which `columns` go.
+
+    Each is a recording of its own, except that TRex's files for the animals of one video are joined.
+    """
+    parse_arena(arena)  # before the files, which may be large
+    scenes, rows = [], []
+    for name, group in _by_video([sources] if isinstance(sources, str | PathLike | pd.DataFrame) else sources).items():
+        parts = {who: s if isinstance(s, pd.DataFrame) else read_tracks(s, **columns) for who, s in group.items()}
+        tracks = join(parts, [""] * len(parts))
+        if clean:
+            tracks = clean_tracks(tracks, min_likelihood=min_likelihood, max_jump=max_jump)
+        if tracks.empty:
+            raise InputError(
+                f"{name}: no positions are left after cleaning. Lower --min-likelihood, or use --no-clean."
+            )
+        found = list(find_scenes(tracks, name, arena, y_down))
+        scenes += found
+        about = {"file": name, "format": tracks.attrs.get("format", "frame"), "keypoint": tracks.attrs.get("keypoint")}
+        about |= {"y_axis": "down" if found[0].y_down else "up", "individuals": tracks["individual"].nunique()}
+        rows.append(about | {"positions": len(tracks), "gaps": sum(scene.gaps for scene in found)})
+        dropped = tracks.attrs.get("dropped", {})
+        rows[-1] |= {column: dropped.get(why, 0) for why, column in _DROPPED.items()}
+    return Recordings(scenes, pd.DataFrame(rows))
+
+
+_DROPPED = {
+    "marked lost": "marked_lost",
+    "lost as 0,0": "lost_as_zero",
+    "low likelihood": "low_likelihood",
+    "wild jump": "wild_jumps",
+}
+
+
+def _by_video(sources: Sequence[Source]) -> dict[str, dict[str, Source]]:
+    if not len(sources):
+        raise InputError("There are no tracks to read. Give at least one file.")
+    videos: dict[Path, dict[str, Source]] = defaultdict(dict)
+    for i, source in enumerate(sources, 1):
+        path = Path(f"tracks {i}" if isinstance(source, pd.DataFrame) else source)
+        animal = TREX_SUFFIX.search(path.stem) if path.suffix.lower() == ".npz" else None
+        video = path.with_name(f"{path.stem[: animal.start()]}_*{path.suffix}") if animal else path
+        videos[video][animal[0][1:] if animal else ""] = source
+    distinct = len({path.name for path in videos}) == len(videos)
+    return {path.name if distinct else str(path): group for path, group in videos.items()}
