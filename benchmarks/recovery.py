@@ -82,7 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arena", choices=ARENAS, action="append")
     parser.add_argument("--library", type=Path, help="a folder that keeps the evolved candidates")
-    parser.add_argument("--trials", type=int, default=20, help="unseen trials of each goal")
+    parser.add_argument("--trials", type=int, default=30, help="unseen trials of each goal")
     parser.add_argument("--steps", type=int, default=3000, help="in each track")
     parser.add_argument("--seed", type=int, default=2023)
     parser.add_argument("--workers", type=int)

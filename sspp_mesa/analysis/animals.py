@@ -75,8 +75,8 @@ class HeldOutFits:
 def held_out_fits(steps: pd.DataFrame, most: int = 6) -> HeldOutFits | None:
     """Equation 2.1, and nets of 1 to `most` hidden neurons. None with under 200 turns.
 
-    Single turns are mostly noise, so no R² is high. A model is sufficient if it is within one standard error of the
-    best on the held-out blocks.
+    Single turns are mostly noise, so no R² is high. A model is sufficient if it is within two standard errors of
+    the best net on the held-out blocks.
     """
     block = blocks(individuals(steps)[0])
     if len(steps) < LEAST_TO_FIT:
@@ -98,7 +98,7 @@ def held_out_fits(steps: pd.DataFrame, most: int = 6) -> HeldOutFits | None:
             "parameters": [1, *(len(net.genome) for net in nets), 2],
             "r_squared": 1 - errors.sum(axis=1) / total,
             "se": se / total,
-            "sufficient": gaps.sum(axis=1) <= se + 0.001 * total,
+            "sufficient": gaps.sum(axis=1) <= 2 * se + 0.001 * total,
         }
     )
     parts = (block // 3 % _JACKKNIFE)[~out]

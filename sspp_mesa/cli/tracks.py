@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from sspp_mesa.cli.options import quoted
+
 _READING = (
     click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)),
     click.option(
@@ -42,8 +44,26 @@ def reading_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
+def _write_sample(context: click.Context, _option: click.Parameter, path: Path | None) -> None:
+    if path is not None:
+        from sspp_mesa.studies.animals_sample import write_sample_tracks
+
+        write_sample_tracks(path)
+        click.echo(f"Wrote three simulated fish. Next: sspp tracks {quoted(path)}")
+        context.exit()
+
+
 @click.command("tracks")
 @reading_options
+@click.option(
+    "--write-sample",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.csv",
+    is_eager=True,
+    expose_value=False,
+    callback=_write_sample,
+    help="Write a simulated recording to try, and stop.",
+)
 @click.option("--body-length", type=float, help="In the file's units, to compare neighbour distance with schools'.")
 @click.option("--all-steps", is_flag=True, help="Write steps.csv even above 50,000 rows.")
 def command(files: tuple[Path, ...], out: Path | None, all_steps: bool, **options: Any) -> None:

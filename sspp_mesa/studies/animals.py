@@ -116,7 +116,7 @@ def describe_arenas(scenes: list[Scene]) -> pd.DataFrame:
     for scene in scenes:
         distance = scene.wall_distance
         close = np.flatnonzero(distance < 0.2)
-        x, y = (scene.tracks[["x", "y"]].iloc[close] - scene.tank.outline.centroid.coords[0]).to_numpy().T
+        x, y = (scene.tracks[["x", "y"]].iloc[close].to_numpy() - scene.tank.outline.centroid.coords[0]).T
         sectors = np.bincount((np.arctan2(y, x) * (12 / np.pi) % 24).astype(int) % 24)
         rows.append(
             {

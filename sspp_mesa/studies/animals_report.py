@@ -164,7 +164,7 @@ def _add_rule(report: Report, result: Measurement) -> None:
             f"{result.summary['equation_2_1']['length_r']:.2f} R.",
             net if fits.hidden else "No net predicts the turns better than one constant turn does.",
         )
-        caption = "R² on the held-out third of the turns. Sufficient is within one standard error of the best net."
+        caption = "R² on the held-out third of the turns. Sufficient is within two standard errors of the best net."
         report.table("fits", fits.table, caption)
     else:
         report.text("There are too few turns to fit a rule and test it. It takes 200.")

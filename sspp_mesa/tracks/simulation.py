@@ -36,8 +36,9 @@ def random_walks(
     rng: np.random.Generator,
     habit: Habit = lambda *_: 0.0,
 ) -> np.ndarray:
-    """In a tank that is in model px, positions as x + iy, (walkers, steps). A turn is `habit` plus normal noise of `spread` radians.
+    """Positions as x + iy, (walkers, steps), in a tank that is in model px.
 
+    A turn is `habit` plus normal noise of `spread` radians.
     When a step would cross a wall, a third of the walkers each draw the turn again from a widening spread, pick
     any heading, or bounce as off a mirror. With no habit, that is all that they know of walls.
     """

@@ -1,0 +1,55 @@
+"""`sspp infer`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sspp_mesa.cli import options
+from sspp_mesa.cli.progress import show_progress
+from sspp_mesa.cli.tracks import reading_options
+
+
+@click.command("infer")
+@reading_options
+@click.option(
+    "--turn-cost",
+    "turn_costs",
+    type=float,
+    multiple=True,
+    help="A turning cost to try with explore; may be repeated.  [default: 0, 0.1 and 0.33]",
+)
+@click.option("--population", type=int, help="Agents in each generation.  [default: 400]")
+@click.option("--generations", type=int, help="Generations in each trial.  [default: 60]")
+@click.option("--trials", type=int, help="Evolutions of each goal.  [default: 40]")
+@click.option("--seed", type=int, help="Fixes every random draw.  [default: 0]")
+@click.option(
+    "--library",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Where evolved candidates are kept, for any animal in a like arena.  [default: candidates/ in --out]",
+)
+@options.workers
+def command(files: tuple[Path, ...], out: Path | None, library: Path | None, **given: Any) -> None:
+    """Ask which goal explains real animals. The same command again resumes.
+
+    Evolves agents that survive, or explore at several turning costs, in the animals' own arena shape and step
+    ratio. Ranks them, and a random walk, by how closely their movement matches. It takes a few minutes.
+    """
+    from sspp_mesa.plots.files import make_folder
+    from sspp_mesa.studies.animals import describe_arenas
+    from sspp_mesa.studies.animals_report import arena_doubts, reading_notes, report_folder
+    from sspp_mesa.studies.infer import infer_goal
+    from sspp_mesa.studies.infer_report import conclusion, write_report
+
+    out = report_folder("infer", files, out)
+    if library is not None:
+        make_folder(out)  # a folder that cannot be written should not cost minutes
+    given = {name: value for name, value in given.items() if value not in (None, ())}
+    with show_progress() as progress:
+        result = infer_goal(files, library=library or out / "candidates", progress=progress, **given)
+    page = write_report(result, out)
+    for line in (*reading_notes(result.recordings), *arena_doubts(describe_arenas(result.recordings.scenes))):
+        click.echo(line)
+    click.echo(result.ranking.to_string(index=False, float_format="%.3f"))
+    click.echo(f"{conclusion(result)}\nReport: {page}")

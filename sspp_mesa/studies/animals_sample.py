@@ -1,0 +1,49 @@
+"""A simulated recording whose rule is known, to learn on."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa.analysis.fits import FishRule
+from sspp_mesa.errors import InputError
+from sspp_mesa.store.files import replacing
+from sspp_mesa.tracks.simulation import film, random_walks
+from sspp_mesa.tracks.tanks import RADIUS, Tank
+
+TITLE = "SIMULATED tracks. These are not real animals: they obey equation 2.1 with noise."
+
+
+def sample_tracks() -> pd.DataFrame:
+    """Three walkers that obey equation 2.1 (57°, 0.24 R) with steps of 0.1 R, and ignore each other.
+
+    They are filmed in pixels with y down, in a circle of radius 300 about (640, 360), with noise, gaps and a few
+    false detections.
+    """
+    rng, rule = np.random.default_rng(0), FishRule()
+    walks = random_walks(
+        Tank("circle", (RADIUS, RADIUS, RADIUS)),
+        0.1 * RADIUS,
+        np.full(3, 0.35),
+        1200,
+        rng,
+        lambda _step, distance, angle, _last: rule.predict(distance * RADIUS, angle),
+    )
+    parts = []
+    for number, walk in enumerate(walks, 1):
+        frames, points = film([walk], rng, frames_a_step=5, noise=0.5, piece_steps=200)
+        points[rng.integers(len(points), size=3)] = 560 + 590j  # a reflection
+        columns = {"frame": frames, "individual": number, "x": 340 + points.real, "y": 660 - points.imag}
+        parts.append(pd.DataFrame(columns))
+    return pd.concat(parts, ignore_index=True).round(1)
+
+
+def write_sample_tracks(path: str | PathLike[str]) -> None:
+    """Save `sample_tracks` as a CSV file, under a title that says that it is simulated."""
+    path = Path(path)
+    text = f"{TITLE}\n{sample_tracks().to_csv(index=False, lineterminator=chr(10))}".encode()
+    if path.is_file() and not path.read_bytes().startswith(TITLE.encode()):
+        raise InputError(f"{path} already exists. Choose another name for the sample.")
+    with replacing(path) as file:
+        file.write(text)
