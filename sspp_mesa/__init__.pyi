@@ -5,9 +5,12 @@ from .errors import InputError as InputError
 from .school.agents import Fish as Fish
 from .school.model import SchoolModel as SchoolModel
 from .store.run import Run as Run
+from .studies.animals import measure_tracks as measure_tracks
+from .studies.animals_sample import write_sample_tracks as write_sample_tracks
 from .studies.evolve import evolve as evolve
 from .studies.experiments import load_experiment as load_experiment
 from .studies.experiments import preset as preset
+from .studies.infer import infer_goal as infer_goal
 from .studies.runs import open_run as open_run
 from .tracks import clean_tracks as clean_tracks
 from .tracks import read_tracks as read_tracks
@@ -17,3 +20,4 @@ from .wall.problem import evaluate as evaluate
 from .wall.recorder import record as record
 from .wall.user_code import objective as objective
 from .wall.user_code import sense as sense
+from .studies.sweep import sweep as sweep
