@@ -123,7 +123,9 @@ class RunWriter:
         except OSError as error:
             raise cannot_write(self.folder, error) from None
         try:
-            if self.check() != self.experiment or not (self.folder / layout.COPY).exists():
+            if (old := self.check()) != self.experiment or not (self.folder / layout.COPY).exists():
+                for trial in range(old.trials if old else 0):
+                    self.load(trial)  # a damaged run is refused before it is extended
                 layout.write_manifest(self.folder, self.experiment)
         except BaseException:
             self._file_lock.release()

@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+
+# Seeded, and with no deadline, as a first example may have to wait for a compile.
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def tiny():
+    """A wall experiment that evolves in a few milliseconds."""
+    import sspp_mesa as sspp
+
+    return sspp.preset("reference", population=50, generations=4, trials=2, max_steps=200, seed=3, sampling="uniform")
