@@ -12,6 +12,7 @@ from .studies.experiments import load_experiment as load_experiment
 from .studies.experiments import preset as preset
 from .studies.infer import infer_goal as infer_goal
 from .studies.runs import open_run as open_run
+from .studies.sweep import sweep as sweep
 from .tracks import clean_tracks as clean_tracks
 from .tracks import read_tracks as read_tracks
 from .wall.agents import SmartParticle as SmartParticle
@@ -20,4 +21,3 @@ from .wall.problem import evaluate as evaluate
 from .wall.recorder import record as record
 from .wall.user_code import objective as objective
 from .wall.user_code import sense as sense
-from .studies.sweep import sweep as sweep

@@ -10,6 +10,7 @@ class Purpose(IntEnum):
     STARTS = 1
     TIES = 2
     FINAL = 3
+    JUDGING = 4  # starts that nothing is chosen on
 
 
 def stream(seed: int, trial: int, generation: int, purpose: Purpose) -> np.random.Generator:
