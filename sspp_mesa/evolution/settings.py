@@ -6,7 +6,16 @@ from collections.abc import Mapping
 from typing import Any, Literal, Self, get_origin
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from sspp_mesa.errors import InputError, suggest
 
@@ -41,6 +50,9 @@ class Experiment(BaseModel):
     search: Literal["genetic", "cmaes"] = setting("genetic", "The search algorithm")
     sampling: Literal["hypercube", "uniform"] = setting("hypercube", "How the first generation is drawn")
     start_from: str | None = setting(None, "An earlier run's folder, whose last population replaces the first draw")
+    start_trials: tuple[NonNegativeInt, ...] = setting(
+        (), "With `start_from`, the trials to go on from, in turn; empty is all", max_length=10_000
+    )
     selection: Literal["roulette", "literal", "rank", "tournament"] = setting("roulette", "How parents are chosen")
     tournament_size: int = setting(3, "Rivals in each tournament", "agents", ge=1, le=1000)
     elites: int = setting(0, "Best genomes copied unchanged", "agents", ge=0, le=100_000_000)
@@ -90,6 +102,8 @@ class Experiment(BaseModel):
     def _search_is_possible(self) -> Self:
         if self.elites > self.population:
             raise ValueError(f"elites = {self.elites} is more than population = {self.population}")
+        if self.start_trials and self.start_from is None:
+            raise ValueError("start_trials needs start_from, the earlier run's folder")
         if self.search == "cmaes" and not 4 <= self.population <= LARGEST_CMA_POPULATION:
             raise ValueError(
                 f"population = {self.population}: CMA-ES takes 4 to {LARGEST_CMA_POPULATION:,}. Try population = 64"

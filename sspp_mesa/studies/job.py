@@ -80,7 +80,7 @@ class Job:
             raise InputError(f"start_from: {error}") from None
         if len(run.finished) < run.experiment.trials:
             raise InputError(f"start_from: {folder} is not finished. Finish it first, so that the start is repeatable.")
-        populations = [run.population(trial) for trial in run.trials]
+        populations = [run.population(trial) for trial in self.experiment.start_trials or run.trials]
         if run.experiment.model != self.experiment.model or populations[0].shape[1] != self.problem.genes:
             raise InputError(
                 f"start_from: {folder} has {run.experiment.model} brains of {populations[0].shape[1]} genes, "

@@ -98,6 +98,8 @@ def test_a_run_starts_from_an_earlier_population_and_outlives_it(tiny, tmp_path)
     later = tiny.replace(start_from=str(tmp_path / "earlier"), speed=20, generations=1)
     first = sspp.evolve(later, tmp_path / "later")
     assert sorted(first.population(1).tolist()) == sorted(earlier.population(1).tolist())
+    picked = sspp.evolve(later.replace(start_trials=[1]))
+    assert sorted(picked.population(0).tolist()) == sorted(earlier.population(1).tolist())
     with pytest.raises(sspp.InputError, match=r"13 genes.*17"):
         sspp.evolve(later.replace(hidden=4))
     larger = later.replace(generations=3, trials=3)

@@ -68,7 +68,8 @@ def test_a_result_does_not_depend_on_the_other_lanes_or_the_workers(agents):
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names an x86 processor")
 def test_a_processor_with_narrow_vectors_and_no_fma_gives_the_same_bits():
     code = (
-        "import sspp_mesa as s; r = s.evaluate(s.preset('reference'), s.gallery.load('reference').genome, [150, 99, 1]);"
+        "import sspp_mesa as s; genome = s.gallery.load('reference').genome;"
+        "r = s.evaluate(s.preset('reference'), genome, [150, 99, 1]);"
         "print([r.cells.item(), r.turn_cost.item()])"
     )
     old = {**os.environ, "NUMBA_CPU_NAME": "nehalem", "NUMBA_CPU_FEATURES": ""}
