@@ -9,7 +9,7 @@ import click
 
 from sspp_mesa.errors import InputError
 
-COMMANDS = ("evolve", "explore", "report", "replay", "export", "sweep", "paper", "tracks", "infer")
+COMMANDS = ("evolve", "explore", "report", "replay", "export", "sweep", "paper", "tracks", "infer", "settings")
 RESUMABLE = ("evolve", "sweep", "paper")
 
 

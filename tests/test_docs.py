@@ -1,0 +1,54 @@
+"""The manual stays true: its code runs, its links lead somewhere, and its settings are the code's."""
+
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import sspp_mesa as sspp
+from sspp_mesa.cli.main import COMMANDS, main
+from sspp_mesa.studies.sweep_plan import read_sweep
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_the_python_samples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for block in blocks(page, "toml"):
+        if named := re.match(r"# (\S+\.toml)", block):
+            Path(named[1]).write_text(block, encoding="utf-8")
+    exec(compile("\n".join(blocks(page, "python")), str(page), "exec"), {"__name__": "sample"})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("preset", ["reference", "gaussians"])
+def test_the_settings_page_is_what_the_command_prints(preset):
+    printed = CliRunner().invoke(main, ["settings", preset]).output
+    assert "| `population` |" in printed
+    assert printed in (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+
+
+def test_the_reference_lists_every_command_and_public_name():
+    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    wanted = [f"`sspp {command}" for command in COMMANDS] + [f"sspp.{name}" for name in sspp.__all__]
+    assert [name for name in wanted if name not in reference] == []
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "runs").glob("*.toml")), ids=lambda file: file.name)
+def test_the_example_experiments_evolve(file):
+    is_sweep = "[sweep]" in file.read_text(encoding="utf-8")
+    experiment = read_sweep(file, {})[-1].experiment if is_sweep else sspp.load_experiment(file)
+    run = sspp.evolve(experiment.replace(population=8, generations=2, trials=1, max_steps=20, sampling="uniform"))
+    assert run.finished == [0]
