@@ -29,6 +29,8 @@ class CmaSearch:
         mean = np.full(problem.genes, (low + high) / 2) if origin is None else origin.mean(axis=0, dtype=float)
         # seed = nan stops the package from reseeding NumPy's global generator.
         options = {"popsize": experiment.population, "randn": self._normal, "seed": np.nan, "CMA_mirrors": 0}
+        # A network's genes differ widely in how much they matter, and this learns each one's scale far sooner.
+        options["CMA_diagonal_decoding"] = 1
         quiet = {"verbose": -9, "verb_log": 0, "signals_filename": ""}
         with _one_blas_thread():
             self.strategy = cma.CMAEvolutionStrategy(mean, experiment.sigma * (high - low), options | quiet)

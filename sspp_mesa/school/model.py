@@ -88,12 +88,16 @@ class SchoolModel(Model):
             fish.heading = self.rng.uniform(-np.pi, np.pi)
 
     @property
-    def score(self) -> float:
-        """The objective's value for the life so far. It is NaN for ten steps after the start or a change in size."""
+    def track(self) -> Track | None:
+        """What an objective sees of the life so far. None for ten steps after the start or a change in size."""
         if len(self._samples) < 2 or not self.agents:
-            return np.nan
-        track = np.ascontiguousarray(np.transpose(self._samples))[:, None]
-        return float(score_lives(Track(*track), self.experiment)[0])
+            return None
+        return Track(*np.ascontiguousarray(np.transpose(self._samples))[:, None])
+
+    @property
+    def score(self) -> float:
+        """The objective's value for the life so far, or NaN while there is no `track`."""
+        return np.nan if (track := self.track) is None else float(score_lives(track, self.experiment)[0])
 
     def _collect(self) -> None:
         self.datacollector.collect(self)

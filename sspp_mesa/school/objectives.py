@@ -4,6 +4,7 @@ The first sample is the start, which no mean includes. Only `gaussians` and `sta
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +21,13 @@ def score_lives(track: Track, experiment: SchoolExperiment) -> np.ndarray:
     """Each life's score, less the penalty for time at the surface or the bed."""
     score = OBJECTIVES[experiment.objective](track, experiment)
     if experiment.surface_penalty:
-        at_edge = _mean((track.z < EDGE) | (track.z > DEPTH - EDGE))
-        score = score - np.abs(score) * experiment.surface_penalty * at_edge
+        score = score - np.abs(score) * experiment.surface_penalty * _mean(at_edge(track.z))
     return score
+
+
+def at_edge(z: Any) -> Any:
+    """Whether each height is at the surface or the bed, where a group has only two dimensions to manage."""
+    return (z < EDGE) | (z > DEPTH - EDGE)
 
 
 def disperse(track: Track, experiment: SchoolExperiment) -> np.ndarray:

@@ -1,0 +1,69 @@
+"""What `sspp paper --fish` measures of each run's champions."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa.analysis.groups import group_order
+from sspp_mesa.school.problem import evaluate
+from sspp_mesa.store.run import Run
+from sspp_mesa.studies import school_judging as judging
+
+_GOING_NOWHERE, _MOVING = (
+    0.2,
+    0.3,
+)  # a group circles if its straightness is below the one, and its speed above the other
+_SCRAMBLED = ("travel", "forage", "pursuit")
+
+
+def trial_table(run: Run) -> pd.DataFrame:
+    """A row for each trial: its champion's measures on unseen starts, then the controls."""
+    experiment = run.experiment
+    starts = judging.unseen_starts(experiment)
+    rows = []
+    for trial in run.trials:
+        genome = run.champion(trial)
+        lives = judging.sampled_lives(experiment, genome, starts)
+        row = {"condition": experiment.name, "trial": trial, "score": evaluate(experiment, genome, starts).mean()}
+        row |= judging.summarise(lives)
+        row["start_distance"] = group_order(lives.query("Step == 0"))["neighbour_distance"].median()
+        blinded = judging.judge(experiment.replace(blind=True), genome)
+        row |= {"blinded_distance": blinded["neighbour_distance"], "blinded_schools": blinded["schools"]}
+        if experiment.objective in _SCRAMBLED:
+            row["scrambled_schools"] = judging.summarise(judging.scrambled(experiment, genome, lives))["schools"]
+        if experiment.tank_radius:
+            row["open_water_distance"] = judging.judge(experiment.replace(tank_radius=None), genome)[
+                "neighbour_distance"
+            ]
+        settled = judging.last_states(lives)
+        if not experiment.tank_radius:  # rounding grows with the distance from the axis
+            settled[..., :2] -= settled[..., :2].mean(axis=1, keepdims=True)
+        rows.append(row | {"rotation_error": judging.rotation_error(experiment, genome, np.vstack([starts, settled]))})
+    table = pd.DataFrame(rows)
+    circles = (table["straightness"] < _GOING_NOWHERE) & (table["speed"] > _MOVING)
+    return table.assign(circles=circles, succeeds=table["schools"] >= judging.ENOUGH)
+
+
+def size_table(run: Run, sizes: Iterable[int], for_choosing: bool = False) -> pd.DataFrame:
+    """A row for each trial and group size: its champion's measures."""
+    rows = []
+    for fish in sizes:
+        starts = judging.unseen_starts(run.experiment, fish, for_choosing=for_choosing)
+        for trial in run.trials:
+            summary = judging.summarise(judging.sampled_lives(run.experiment, run.champion(trial), starts))
+            rows.append({"condition": run.experiment.name, "trial": trial, "fish": fish, **summary})
+    return pd.DataFrame(rows)
+
+
+def shortlist(run: Run, sizes: Iterable[int], count: int = 64) -> list[int]:
+    """The trials, best first, by their champions' whole-life score at their worst size, on starts for choosing."""
+    champions, experiment = [run.champion(trial) for trial in run.trials], run.experiment.replace(scored_steps=None)
+    starts = (judging.unseen_starts(experiment, fish, count, for_choosing=True) for fish in sizes)
+    worst = np.min([evaluate(experiment, champions, some).mean(axis=1) for some in starts], axis=0)
+    return [run.trials[index] for index in np.argsort(-worst, kind="stable")]
+
+
+def steadiest_trial(run: Run, sizes: Iterable[int]) -> int:
+    """The trial whose champion schools most often at its worst size, on starts that are kept for choosing."""
+    return int(size_table(run, sizes, for_choosing=True).groupby("trial")["schools"].min().idxmax())

@@ -1,0 +1,87 @@
+"""Which runs `sspp paper --fish` makes."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sspp_mesa.school.settings import SchoolExperiment
+from sspp_mesa.store.layout import MANIFEST
+from sspp_mesa.store.run import Run
+from sspp_mesa.studies.experiments import preset
+from sspp_mesa.studies.runs import open_run
+from sspp_mesa.studies.school_evidence import shortlist
+
+TRIALS = 10
+TANK_RADIUS = 15.0  # holds the same starts as open water
+SIZES = (5, 20, 50)
+CHAMPION_RUN = "any-size"  # the run whose best champion is tried at every size
+
+_PAPERS_SEARCH = {"search": "genetic", "population": 128, "generations": 100, "rounds": 1, "scored_steps": None}
+_CMA = {"search": "cmaes", "population": 64, "generations": 300, "rounds": 2}
+
+# Each run's preset, and what it changes.
+FIRST: dict[str, tuple[str, dict[str, Any]]] = {
+    "disperse": ("disperse", {}),
+    "aggregate": ("aggregate", {}),
+    "tank": ("aggregate", {"tank_radius": TANK_RADIUS}),
+    "tank-blind": ("aggregate", {"tank_radius": TANK_RADIUS, "blind": True}),
+    "gaussians": ("gaussians", {}),
+    "gaussians-rear-grid": ("gaussians", {"senses": "rear-grid"}),
+    "gaussians-perfect": ("gaussians", {"senses": "perfect"}),
+    "staged": ("gaussians", {"objective": "staged"}),
+    "gaussians-cma": ("gaussians", _CMA),
+    "travel-genetic": ("travel", _PAPERS_SEARCH),
+    "forage-genetic": ("forage", _PAPERS_SEARCH),
+    "travel": ("travel", {}),
+    "forage": ("forage", {}),
+    "pursuit": ("pursuit", {}),
+    "food": ("forage", {"objective": "food"}),
+    "risk": ("forage", {"objective": "risk"}),
+}
+
+_FEWER_TRIALS = ("gaussians-cma", "food", "risk")  # side controls that are slow, and whose trials are all alike
+
+# A champion for any size is bred in stages from the `travel` run. Each stage goes on from this many of the best trials
+# of the one before, with these changes to the preset.
+_LARGE = {"population": 32, "rounds": 1, "sigma": 0.03, "crowding": 4}
+STAGES: dict[str, tuple[int, dict[str, Any]]] = {
+    "larger": (8, _LARGE | {"extra_groups": (20, 50), "scored_steps": 800, "generations": 250, "roundness": 0.5}),
+}
+
+
+@dataclass(frozen=True)
+class SchoolPlan:
+    """Each run's experiment and folder. `trials` is for the main runs; a `quick` study has few generations."""
+
+    root: Path
+    trials: int = TRIALS
+    quick: bool = False
+
+    def first(self) -> dict[str, tuple[SchoolExperiment, Path]]:
+        """The runs that start from nothing."""
+        few = math.ceil(self.trials * 0.4)
+        return {
+            name: (
+                self._experiment(name, base, changes, few if name in _FEWER_TRIALS else self.trials),
+                self.root / name,
+            )
+            for name, (base, changes) in FIRST.items()
+        }
+
+    def stage(self, name: str, before: Run) -> tuple[SchoolExperiment, Path]:
+        """One of `STAGES`, once the run before it is finished."""
+        most, changes = STAGES[name]
+        best = shortlist(before, SIZES)[:most]
+        # More trials may change a shortlist, so a folder is named for every shortlist that led to it.
+        lineage = [*Path(str(before.path)).name.split("_")[1:], "-".join(map(str, best))]
+        folder = self.root / "_".join([name, *lineage])
+        # A run keeps its own copy of what it started from, so it goes on though the study has been moved.
+        source = open_run(folder).experiment.start_from if (folder / MANIFEST).exists() else str(before.path)
+        return self._experiment(
+            name, "travel", changes | {"start_from": source, "start_trials": best}, len(best)
+        ), folder
+
+    def _experiment(self, name: str, base: str, changes: dict[str, Any], trials: int) -> SchoolExperiment:
+        full = preset(base, name=name, trials=trials, **changes)
+        return full.replace(generations=math.ceil(full.generations / 20)) if self.quick else full
