@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sspp_mesa.errors import InputError
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies.infer import NONE_FITS, rank_candidates
 from sspp_mesa.studies.infer_library import NULL, Library, agent_lives, candidate_name, evolve_library
@@ -23,6 +24,7 @@ from sspp_mesa.tracks.loading import load_recordings
 from sspp_mesa.tracks.simulation import Habit, film, random_walks
 from sspp_mesa.tracks.tanks import Tank
 
+TOO_SHORT = "too short"
 ARENAS = {"circle": (Tank("circle", (300, 300, 300)), 0.1), "square": (Tank("rectangle", (0, 0, 600, 600)), 1 / 6)}
 
 # Each rule's noise (radians) and habit. The first four are of the kind that the decoys have; the rest are not.
@@ -61,13 +63,17 @@ def judge(library: Library, lives: list[np.ndarray], rng: np.random.Generator) -
     false = rng.random(len(points)) < 0.001
     points[false] = rng.uniform(0, 600, (false.sum(), 2)) @ [1, 1j]
     tracks = pd.DataFrame({"frame": frames, "individual": 1, "x": points.real, "y": points.imag})
-    result = rank_candidates(load_recordings(tracks, str(library.tank)), library)
+    try:
+        result = rank_candidates(load_recordings(tracks, str(library.tank)), library)
+    except InputError:  # an agent that died at once in every life; it counts as a miss
+        return TOO_SHORT, TOO_SHORT
     return result.ranking["candidate"][0], result.verdict
 
 
 def report(results: pd.DataFrame, candidates: list[str]) -> None:
     inside = results[results["truth"].isin(candidates)]
-    matrix = pd.crosstab(inside["truth"], inside["first"]).reindex(index=candidates, columns=candidates, fill_value=0)
+    matrix = pd.crosstab(inside["truth"], inside["first"]).reindex(candidates, fill_value=0)
+    matrix = matrix.reindex(columns=[*candidates, TOO_SHORT], fill_value=0)
     matrix[NONE_FITS] = (inside["verdict"] == NONE_FITS).groupby(inside["truth"]).sum()
     print(matrix.to_string())
     right = inside["truth"] == inside["first"]

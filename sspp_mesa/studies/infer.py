@@ -19,8 +19,8 @@ from sspp_mesa.tracks.tanks import RADIUS, Tank
 
 FIT_LEVEL = 0.05  # a candidate fits unless the animal looks more foreign to it than 95% of its own tracks do
 LEAST_SUPPORT = 0.2  # for a candidate that fits to be named, when one ranked above it does not fit
-WINDOWS = (64, 256, 512, 1024, 2048)  # steps; a track is judged in the longest that it fills
-PIECES = (8, 32, 128, 1024)
+WINDOWS = (64, 256, 768, 2048)  # steps; a track is judged in the longest that it fills
+PIECES = (16, 128, 1024)  # steps between gaps
 MOST_WINDOWS = 40  # of one animal
 NONE_FITS = "none of these fits"
 
@@ -122,7 +122,7 @@ def rank_candidates(recordings: Recordings, library: Library) -> Inference:
 
 
 def _judgeable(scenes: list[Scene], step: float) -> tuple[list[tuple[Scene, str, Trail, Viewing]], list[str]]:
-    animals, skipped, longest = [], [], 0
+    animals, skipped, longest, steps, pieces = [], [], 0, 0, 0
     for scene in scenes:
         for name, trail in scene.trails():
             halves = trail.half_steps(step)
@@ -130,16 +130,18 @@ def _judgeable(scenes: list[Scene], step: float) -> tuple[list[tuple[Scene, str,
             if length < WINDOWS[0]:
                 skipped.append(f"{scene.name}: {name}")
                 continue
-            pieces = len(np.unique(np.searchsorted(trail.starts, halves, side="right")))
-            piece = PIECES[-1] if pieces == 1 else min(PIECES, key=lambda size: abs(np.log(size * pieces / length)))
-            window = max(size for size in WINDOWS if size <= length)
-            animals.append((scene, name, trail, Viewing(window, piece, scene.tank.source == "fitted")))
+            steps += length
+            pieces += len(np.unique(np.searchsorted(trail.starts, halves, side="right")))
+            animals.append((scene, name, trail, max(size for size in WINDOWS if size <= length)))
     if not animals:
         raise InputError(
             f"No animal travels {WINDOWS[0]} steps of {step:.3g} R, the fewest that can be judged; the longest path "
             f"has {longest}. Record for longer, choose a shorter --step, or check --arena."
         )
-    return animals, skipped
+    # Each way of viewing costs seconds of simulation, so all animals share their gaps and how their arena was found.
+    piece = PIECES[-1] if pieces == len(animals) else min(PIECES, key=lambda size: abs(np.log(size * pieces / steps)))
+    fitted = any(scene.tank.source == "fitted" for scene in scenes)
+    return [(scene, name, trail, Viewing(window, piece, fitted)) for scene, name, trail, window in animals], skipped
 
 
 def _ranked(

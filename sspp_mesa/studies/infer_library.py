@@ -16,6 +16,7 @@ from sspp_mesa.store.run import Run
 from sspp_mesa.studies.evolve import Progress, evolve_all
 from sspp_mesa.studies.experiments import preset
 from sspp_mesa.studies.runs import default_folder
+from sspp_mesa.tracks.cleaning import wild_positions
 from sspp_mesa.tracks.fitting import fit_tank
 from sspp_mesa.tracks.scenes import Trail
 from sspp_mesa.tracks.simulation import film, random_habits, random_walks
@@ -82,11 +83,15 @@ class Library:
             yield DECOY, i % trials, [walk]
 
     def _seen(self, lives: list[np.ndarray], viewing: Viewing, rng: np.random.Generator) -> Trail:
-        """The animal's frame rate in steps and its tracking noise are not known, so agents get a range of both."""
+        """The animal's frames a step and its tracker's errors are not known, so agents get a range of both."""
         frames_a_step = 1 if rng.random() < 0.4 else rng.uniform(1.5, 6)
         noise = 0 if rng.random() < 0.1 else self.experiment.speed * np.exp(rng.uniform(np.log(0.005), np.log(0.12)))
         frames, points = film(lives, rng, frames_a_step, noise, viewing.piece * rng.uniform(0.7, 1.5))
-        tank = self.tank
+        if rng.random() < 0.5:  # false detections, of which cleaning misses the near ones
+            false = rng.random(len(points)) < np.exp(rng.uniform(np.log(0.0002), np.log(0.01)))
+            points[false] = self.experiment.geometry.draw_points(rng, false.sum()) @ [1, 1j]
+        kept = ~wild_positions(frames, points.real, points.imag)
+        frames, points, tank = frames[kept], points[kept], self.tank
         if viewing.fitted:
             with suppress(InputError):  # an agent that shuttles along a line
                 tank = fit_tank(points.real, points.imag, tank.shape)

@@ -53,9 +53,7 @@ def write_report(result: Inference, out: str | PathLike[str]) -> Path:
     caption = "Intervals are 95%, over animals, stretches of path, and the trials learnt from. Grey does not fit."
     report.figure("ranking", ranking_figure(result.ranking, FIT_LEVEL), caption, result.ranking)
     report.table(None, result.ranking, "Distance is from the candidate's tracks, where 1 is typical of its own.")
-    report.figure(
-        "paths", paths_figure(_paths(result)), f"Up to {_STEPS_DRAWN} steps of one animal and of one agent each."
-    )
+    report.figure("paths", paths_figure(_paths(result)), f"Up to {_STEPS_DRAWN} steps of an animal and of agents.")
     first = result.ranking["candidate"][0]
     report.section("Where they differ")
     caption = f'The measures on which the animals are furthest from "{first}", whose middle 95% is low to high.'

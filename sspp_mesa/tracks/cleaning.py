@@ -18,8 +18,8 @@ def clean_tracks(
     """The frame without low likelihoods and wild jumps. Both counts are added to `attrs["dropped"]`.
 
     A jump is wild if it is longer than `max_jump`, in the file's units a frame. By default it must be over 10 times
-    the animal's median move, 5 times the moves around it, and a tenth of its range. A short excursion that jumps
-    back is dropped whole. Any other jump loses one position, which leaves a gap there.
+    the animal's median move, 5 times the moves around it, and a tenth of its range; 3 times is enough if the next
+    frame jumps back. A short excursion is dropped whole. Any other jump loses one position, which leaves a gap.
     """
     if not 0 <= min_likelihood <= 1:
         raise InputError(f"min_likelihood is {min_likelihood}. Give a number from 0 to 1.")
@@ -30,8 +30,9 @@ def clean_tracks(
     sure = tracks[~doubtful] if doubtful.any() else tracks
     frame, x, y = (sure[name].to_numpy() for name in ("frame", "x", "y"))
     wild = np.zeros(len(sure), bool)
+    view = _extent(x, y) if len(x) else 0  # the only scale for an animal that hardly moved
     for rows in individual_rows(sure):
-        wild[rows] = _wild(frame[rows], x[rows], y[rows], max_jump)
+        wild[rows] = wild_positions(frame[rows], x[rows], y[rows], max_jump, view / 50)
     cleaned = (sure[~wild] if wild.any() else sure).reset_index(drop=True)
     dropped = dict(tracks.attrs.get("dropped", {}))
     for why, mask in (("low likelihood", doubtful), ("wild jump", wild)):
@@ -68,7 +69,10 @@ def individual_rows(tracks: pd.DataFrame) -> list[slice]:
     return [slice(a, b) for a, b in pairwise(edges)]
 
 
-def _wild(frame: np.ndarray, x: np.ndarray, y: np.ndarray, max_jump: float | None) -> np.ndarray:
+def wild_positions(
+    frame: np.ndarray, x: np.ndarray, y: np.ndarray, max_jump: float | None = None, least: float = 0
+) -> np.ndarray:
+    """Which of one animal's positions `clean_tracks` drops. By default, no jump under `least` is wild."""
     wild = np.zeros(len(x), bool)
     distance = np.hypot(np.diff(x), np.diff(y))
     moves = distance / np.maximum(np.diff(frame), 1)
@@ -77,19 +81,24 @@ def _wild(frame: np.ndarray, x: np.ndarray, y: np.ndarray, max_jump: float | Non
     if max_jump is not None:
         jumps = np.flatnonzero(moves > max_jump)
     else:
-        every = slice(None, None, len(x) // 100_000 + 1)
-        extent = np.hypot(*(np.ptp(np.quantile(axis[every], [0.05, 0.95])) for axis in (x, y)))
-        usual = np.quantile(moves[moves > 0][every], 0.5, method="lower")
-        jumps = np.flatnonzero((moves > 10 * usual) & (distance > extent / 10))
-        if len(jumps):
-            jumps = jumps[moves[jumps] > 5 * median_filter(moves, 9, mode="mirror")[jumps]]
+        usual = np.quantile(moves[moves > 0], 0.5, method="lower")
+        around = median_filter(moves, 9, mode="mirror")
+        sudden = (moves > 3 * np.maximum(usual, around)) & (distance > max(_extent(x, y) / 10, least))
+        spike = sudden[:-1] & sudden[1:] & (np.hypot(x[2:] - x[:-2], y[2:] - y[:-2]) < distance[1:] * 0.7)
+        spike = np.append(spike, False) | np.append(False, spike)
+        jumps = np.flatnonzero(spike | (sudden & (moves > 10 * usual) & (moves > 5 * around)))
     back = -1
     for i, out in enumerate(jumps):
         if out == back:
             continue
         back = jumps[i + 1] if i + 1 < len(jumps) else -1
-        if 0 < back - out <= EXCURSION and np.hypot(x[back + 1] - x[out], y[back + 1] - y[out]) < distance[out] / 2:
+        if 0 < back - out <= EXCURSION and np.hypot(x[back + 1] - x[out], y[back + 1] - y[out]) < distance[out] * 0.7:
             wild[out + 1 : back + 1] = True
         else:
             wild[out + (out > 0)], back = True, -1
     return wild
+
+
+def _extent(x: np.ndarray, y: np.ndarray) -> float:
+    """The diagonal of the box that holds the middle nine tenths of the positions."""
+    return np.hypot(*(np.ptp(np.quantile(axis[:: len(x) // 100_000 + 1], [0.05, 0.95])) for axis in (x, y)))

@@ -29,6 +29,12 @@ def test_a_visit_to_a_reflection_is_dropped_and_nothing_else(frames):
     assert lost(walk(x)) == frames
 
 
+def test_a_spike_of_a_few_moves_is_dropped_at_a_low_frame_rate():
+    x = 10 * np.sin(np.arange(40) / 3)
+    x[19] += 15
+    assert lost(walk(x)) == [19]
+
+
 def test_a_swap_of_identities_leaves_a_gap():
     assert piece_starts(clean_tracks(walk([*range(50), *range(500, 550)]))).tolist() == [0, 50]
 
