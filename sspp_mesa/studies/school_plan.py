@@ -45,8 +45,11 @@ _FEWER_TRIALS = ("gaussians-cma", "food", "risk")  # side controls that are slow
 # A champion for any size is bred in stages from the `travel` run. Each stage goes on from this many of the best trials
 # of the one before, with these changes to the preset.
 _LARGE = {"population": 32, "rounds": 1, "sigma": 0.03, "crowding": 4}
+# Groups that split do so slowly, so only a longer life tells against it.
+_LONG = _LARGE | {"extra_groups": (20, 20, 50), "sigma": 0.02, "crowding": 6, "roundness": 0.3}
 STAGES: dict[str, tuple[int, dict[str, Any]]] = {
     "larger": (8, _LARGE | {"extra_groups": (20, 50), "scored_steps": 800, "generations": 250, "roundness": 0.5}),
+    "longer": (2, _LONG | {"scored_steps": 1500, "generations": 400}),
 }
 
 
