@@ -24,7 +24,8 @@ MEMORY_CAP = 4 * 2**30
 SLOW = 5.0  # seconds of CPU
 _TOKEN = re.compile(rb'"[^"\n]*"|[\w.+-]+')
 _ODD = [
-    *b'nan inf -inf NaN Infinity null true 0 -1 1e308 1e-320 0.0001 12000 "" [] [[]] [[[0,0]]] {} {a=1} 1979-05-27'.split(),
+    *b"nan inf -inf NaN Infinity null true 0 -1 1e308 1e-320 0.0001 12000".split(),
+    *b'"" [] [[]] [[[0,0]]] {} {a=1} 1979-05-27'.split(),
     *(b"9" * 30, b"9" * 5000, b"[" * 3000, b'"\\u0000"', b'"\\ud800"', b'"polygon"', b'"school"', b"\xff\xfe", b"\x00"),
 ]
 

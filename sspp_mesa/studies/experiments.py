@@ -40,7 +40,8 @@ def experiment_from(settings: Mapping[str, Any]) -> Any:
 def load_experiment(path: str | PathLike[str], /, **settings: Any) -> Any:
     """The experiment in a TOML file, named after the file, with any setting changed by keyword."""
     path = Path(path)
-    table = read_toml(path)
+    if not (table := read_toml(path)):
+        raise InputError(f'{path} has no settings. Save it with at least one, such as preset = "reference".')
     try:
         return experiment_from({"name": path.stem, **setting_names(table), **settings})
     except InputError as error:

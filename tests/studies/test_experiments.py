@@ -91,12 +91,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, tmp_path):
     ("saved", "message"),
     [
         (CLEAN.encode("utf-16"), "UTF-8"),
+        (b"", "has no settings"),
         (b"speed = 0,5", "line 1"),
         (b"speed = 1\nSpeed = 2", "set twice"),
         (b"#" * 2_000_000, "over 1 MB"),
         (b"popluation = 3", 'mine.toml: unknown setting "popluation"'),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_file_is_named_with_its_cause(saved, message, tmp_path):
     (tmp_path / "mine.toml").write_bytes(saved)
