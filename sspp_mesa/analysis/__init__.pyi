@@ -1,4 +1,5 @@
 from .angles import circular_mean as circular_mean
+from .arenas import in_other_arenas as in_other_arenas
 from .fits import FishRule as FishRule
 from .fits import cognitive_difficulty as cognitive_difficulty
 from .fits import fit_fish_rule as fit_fish_rule
@@ -8,6 +9,9 @@ from .fits import r_squared as r_squared
 from .groups import Verdict as Verdict
 from .groups import group_measures as group_measures
 from .groups import group_order as group_order
+from .individuals import diversity as diversity
+from .individuals import equally_good as equally_good
+from .individuals import resemblance as resemblance
 from .paths import coverage as coverage
 from .paths import inferred_rule as inferred_rule
 from .paths import presence as presence

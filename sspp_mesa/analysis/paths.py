@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.angles import mean_and_spread
-from sspp_mesa.analysis.tables import REACH, STATE, Bins, cell_of, column, complete, individuals, ratio, state_grid
+from sspp_mesa.analysis.tables import FAR, REACH, STATE, Bins, cell_of, column, complete, individuals, ratio, state_grid
 
 PATH_BINS = (30, 36)  # 10 px by 10° in the paper's arena
-EDGE = 100.0  # px: two of the paper's steps
 
 
 def inferred_rule(frame: pd.DataFrame, reach: float = REACH, bins: Bins = PATH_BINS) -> pd.DataFrame:
@@ -30,7 +29,7 @@ def presence(frame: pd.DataFrame, reach: float = REACH, bins: Bins = PATH_BINS) 
     return grid.assign(count=count, share=ratio(count, count.sum()))
 
 
-def wall_following(frame: pd.DataFrame, edge: float = EDGE) -> pd.DataFrame:
+def wall_following(frame: pd.DataFrame, edge: float = FAR) -> pd.DataFrame:
     """A row for each individual, on its `steps` and their mean `wall_distance`.
 
     `edge_share` of the steps are within `edge` px of a wall. Of those, `parallel_share` run within 45° of parallel

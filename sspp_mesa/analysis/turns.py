@@ -8,7 +8,8 @@ from sspp_mesa.analysis.tables import FAR, NEAR, STATE, bin_of, centres, column,
 
 SMALL = np.pi / 3  # the paper's bound on a small turn
 SMALL_BINS = 60
-_LEAST_TO_FIT = 20
+CLOSE_FIT, BALANCED = 0.05, 0.1  # the most `gap`, and `left_share` off a half, in what looks like noise
+LEAST_TO_JUDGE, _LEAST_TO_FIT = 200, 20  # turns
 
 
 def turn_sizes(frame: pd.DataFrame, bins: int = 36) -> pd.DataFrame:
@@ -46,7 +47,7 @@ def gaussian_fit(small: pd.DataFrame) -> pd.DataFrame:
     shares (Kolmogorov's distance), from 0 to 1. All are NaN with under 20 turns, and `mean` and `sd` also where the
     table has no bell: the fit peaks outside it, or is wider than it.
     """
-    return pd.DataFrame([_fit(column(small, "signed_turn"), column(small, "count"))])
+    return pd.DataFrame([fit_counts(column(small, "signed_turn"), column(small, "count"))])
 
 
 def gaussian_shares(middles: np.ndarray, mean: float, sd: float) -> np.ndarray:
@@ -70,10 +71,18 @@ def far_field_noise(frame: pd.DataFrame, far: float = FAR, limit: float = SMALL)
     cell = who * SMALL_BINS + bin_of(signed, -limit, limit, SMALL_BINS)
     counts = np.bincount(cell, minlength=len(names) * SMALL_BINS).reshape(-1, SMALL_BINS)
     middles = centres(-limit, limit, SMALL_BINS)
-    fits = pd.DataFrame([_fit(middles, count) for count in counts], columns=["count", "mean", "sd", "gap"])
+    fits = pd.DataFrame([fit_counts(middles, count) for count in counts], columns=["count", "mean", "sd", "gap"])
     fits.insert(0, "individual", names)
     left = np.bincount(who, (np.sign(turn) + 1) / 2, len(names))
     return fits.assign(left_share=ratio(left, counts.sum(axis=1)))
+
+
+def looks_like_noise(fits: pd.DataFrame) -> pd.Series:
+    """For each row of `far_field_noise` with 200 turns or more: whether they form a bell within a `gap` of 0.05 of its
+    Gaussian, and 40 to 60% go left. Of true Gaussian noise, 200 turns pass about nine times in ten.
+    """
+    fits = fits[fits["count"] >= LEAST_TO_JUDGE]
+    return fits["sd"].notna() & (fits["gap"] < CLOSE_FIT) & ((fits["left_share"] - 0.5).abs() < BALANCED)
 
 
 def _signed(angle: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -81,7 +90,8 @@ def _signed(angle: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return sided, (turn * np.sign(angle))[sided]
 
 
-def _fit(middles: np.ndarray, count: np.ndarray) -> dict[str, float]:
+def fit_counts(middles: np.ndarray, count: np.ndarray) -> dict[str, float]:
+    """`gaussian_fit`, of the `count` in each of these equal bins."""
     total = count.sum()
     if total < _LEAST_TO_FIT:
         return {"count": total, "mean": np.nan, "sd": np.nan, "gap": np.nan}

@@ -1,4 +1,4 @@
-"""What every figure shares. Nothing here touches pyplot or Matplotlib's global settings, so threads may draw at once."""
+"""What every figure shares. Nothing here touches pyplot or global settings, so threads may draw at once."""
 
 from collections.abc import Sequence
 from itertools import cycle, islice

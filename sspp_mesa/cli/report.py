@@ -1,0 +1,26 @@
+"""`sspp report`."""
+
+from pathlib import Path
+
+import click
+
+from sspp_mesa.cli import options
+
+
+@click.command("report")
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.code
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="[default: RUN/report; for several runs, the first's RUN/comparison]",
+)
+def command(runs: tuple[Path, ...], out: Path | None) -> None:
+    """Write figures, tables and report.html on one run, or several side by side.
+
+    A run may still be in progress.
+    """
+    from sspp_mesa.studies.report import report
+
+    click.echo(f"Wrote {report(runs, out)}, with each figure and table beside it.")

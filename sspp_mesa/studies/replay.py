@@ -1,0 +1,54 @@
+"""`sspp replay`: a champion's life as a table, a picture or a film."""
+
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.plots.files import make_folder, save_figure, write_csv
+from sspp_mesa.plots.films import write_gif
+from sspp_mesa.store.run import Run
+from sspp_mesa.studies.report import RunLike, model_module
+from sspp_mesa.studies.runs import open_run
+
+SUFFIXES = (".csv", ".png", ".pdf", ".gif")
+
+
+def replay(
+    run: RunLike,
+    out: str | PathLike[str],
+    trial: int = 0,
+    generation: int | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+) -> pd.DataFrame:
+    """Write one life of a champion to `out`, as its suffix says, and return the DataCollector's frame.
+
+    The champion is the trial's own, or that of a `generation`. `seed` draws a random start, where a wall agent
+    otherwise starts from the centre. `steps` cuts the life short.
+    """
+    out = Path(out)
+    if (kind := out.suffix.lower()) not in SUFFIXES:
+        raise InputError(f"Cannot tell what to write to {out}. End its name in one of {', '.join(SUFFIXES)}.")
+    for name, value, least in (("seed", seed, 0), ("steps", steps, 1)):
+        if value is not None and value < least:
+            raise InputError(f"{name} = {value}: it should be a whole number, {least} or more.")
+    run = run if isinstance(run, Run) else open_run(run)
+    champions, title = run.champions(trial), f"{run.experiment.name}, trial {trial}"
+    if generation is None:
+        genome = run.champion(trial)
+    elif 0 <= generation < len(champions):
+        genome, title = champions[generation], f"{title}, generation {generation}"
+    else:
+        raise InputError(f"Trial {trial} has no generation {generation}. Choose from 0 to {len(champions) - 1}.")
+    model = model_module(run.experiment.model, "replay")
+    frame = model.life(run.experiment, genome, seed, steps)
+    make_folder(out.parent)
+    if kind == ".csv":
+        write_csv(frame.reset_index(), out, digits=None)
+    elif kind == ".gif":
+        write_gif(model.film(run.experiment, frame, title), out)
+    else:
+        save_figure(model.picture(run.experiment, frame, title), out.with_suffix(""), (out.suffix[1:],))
+    return frame

@@ -1,0 +1,108 @@
+"""`sspp report`: what every model shares, and the way to each model's own sections."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+import pandas as pd
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.loop import LATE_GENERATIONS
+from sspp_mesa.plots.comparisons import draw_learning, panel_each
+from sspp_mesa.plots.page import Report
+from sspp_mesa.store.run import Run
+from sspp_mesa.studies.runs import open_run
+
+MOST_RUNS = 40
+RunLike = Run | str | PathLike[str]
+
+
+def model_module(model: str, job: str) -> ModuleType:
+    """A model's own part of a command: `studies/<model>_<job>.py`, where the job is "report" or "replay"."""
+    return import_module(f"sspp_mesa.studies.{model}_{job}")
+
+
+def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = None) -> Path:
+    """Write figures, tables and `report.html` on runs or their folders, finished or not. Returns the page's path.
+
+    `out` defaults to the first run's `report` folder, or to its `comparison` folder if there are several.
+    """
+    given = [runs] if isinstance(runs, Run | str | PathLike) else list(runs)
+    if not 1 <= len(given) <= MOST_RUNS:
+        raise InputError(f"A report takes 1 to {MOST_RUNS} runs, not {len(given)}. To compare more, use `sspp sweep`.")
+    opened = [run if isinstance(run, Run) else open_run(run) for run in given]
+    if out is None:
+        if opened[0].path is None:
+            raise InputError("The run was kept in memory, so the report has no folder of its own. Give `out`.")
+        out = opened[0].path / ("report" if len(opened) == 1 else "comparison")
+    labelled = dict(zip(_labels(opened), opened, strict=True))
+    page = Report(out, f"Report on {', '.join(labelled)}" if len(opened) <= 4 else f"Report on {len(opened)} runs")
+    _add_overview(page, labelled)
+    if begun := {label: run for label, run in labelled.items() if run.trials}:
+        add_learning(page, begun)
+    for model in dict.fromkeys(run.experiment.model for run in begun.values()):
+        own = {label: run for label, run in begun.items() if run.experiment.model == model}
+        model_module(model, "report").add_sections(page, own)
+    return page.write()
+
+
+def tidy(tables: Mapping[str, pd.DataFrame], key: str = "run") -> pd.DataFrame:
+    """Tables as one, whose first column says which each row came from."""
+    return pd.concat(tables, names=[key]).reset_index(key).reset_index(drop=True)
+
+
+def add_learning(page: Report, runs: Mapping[str, Run]) -> None:
+    """The section of learning curves."""
+    page.section("Learning")
+    histories = {label: run.history for label, run in runs.items()}
+    caption = "Score by generation: the median across trials, in a band from the 10th to the 90th percentile."
+    page.figure("learning", panel_each(histories, draw_learning), caption, tidy(histories))
+
+
+def _labels(runs: Sequence[Run]) -> list[str]:
+    """The experiments' names or, where those clash, the folders'; numbered if they still do."""
+    names = Counter(run.experiment.name for run in runs)
+    labels = [
+        run.path.resolve().name if names[run.experiment.name] > 1 and run.path else run.experiment.name for run in runs
+    ]
+    if len(set(labels)) < len(labels):
+        labels = [f"{number}: {label}" for number, label in enumerate(labels, 1)]
+    return labels
+
+
+def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
+    page.section("Runs")
+    rows = []
+    for label, run in runs.items():
+        experiment, late = run.experiment, run.history.groupby("trial").tail(LATE_GENERATIONS)
+        if len(run.finished) < experiment.trials:
+            whole = experiment.trials * experiment.generations
+            page.note(
+                f"{label} is unfinished. This page shows the {len(run.history):,} of {whole:,} generations so far."
+            )
+        row = {"run": label, "model": experiment.model, "population": experiment.population}
+        row |= {"generations": experiment.generations, "trials": experiment.trials, "finished": len(run.finished)}
+        rows.append(row | {"late_best": late.groupby("trial")["best"].mean().median()})
+    caption = "Late best is the best score over a trial's last ten generations, as the median across trials."
+    page.table("runs", pd.DataFrame(rows), caption)
+
+    every = {label: pd.Series(_settings(run), name="value") for label, run in runs.items()}
+    shown = [name for run in runs.values() for name in ("objective", *run.experiment.identity()) if name != "model"]
+    wide = pd.DataFrame(every).loc[list(dict.fromkeys(shown))].map(lambda text: _shortened(text, 80))
+    page.table(None, wide.rename_axis("setting").reset_index(allow_duplicates=True), "All others are at their default.")
+    long = {label: values.rename_axis("setting").reset_index() for label, values in every.items()}
+    page.data("settings", tidy(long), "Every setting:")
+
+
+def _settings(run: Run) -> dict[str, str]:
+    def text(value: object) -> str:
+        return f"[{', '.join(map(text, value))}]" if isinstance(value, tuple) else str(value)
+
+    return {name: text(value) for name, value in run.experiment}
+
+
+def _shortened(text: object, most: int) -> object:
+    return f"{text[:most]}…" if isinstance(text, str) and len(text) > most else text
