@@ -1,0 +1,40 @@
+"""`sspp paper`."""
+
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from sspp_mesa.cli import options
+from sspp_mesa.cli.progress import show_progress
+from sspp_mesa.errors import InputError
+
+
+@click.command("paper")
+@click.option("--trials", type=int, help="Trials of each preset. Raising it extends the runs.  [default: 60; fish: 10]")
+@click.option("--quick", is_flag=True, help="A small version, in about two minutes.")
+@click.option("--shipped", is_flag=True, help="Evolve nothing: redraw from the champions that come with the package.")
+@click.option("--fish", is_flag=True, help="The 1996 paper on schooling instead.")
+@options.workers
+@options.scheduler
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="[default: runs/paper, with -fish, -quick or -shipped added]",
+)
+def command(trials: int | None, workers: int | None, scheduler: str | None, out: Path | None, **flags: bool) -> None:
+    """Reproduce the 2023 paper: its runs, figures and claims.
+
+    With no options this is the paper's full size, which takes hours. The same command again resumes.
+    """
+    out = out or Path("runs", "-".join(["paper", *(name for name in ("fish", "quick", "shipped") if flags[name])]))
+    if flags["shipped"] and (trials is not None or flags["quick"] or flags["fish"]):
+        raise InputError("--shipped redraws our own runs of the 2023 paper. Leave out --trials, --quick and --fish.")
+    study = import_module("sspp_mesa.studies.school_paper" if flags["fish"] else "sspp_mesa.studies.paper")
+    if flags["shipped"]:
+        page = study.redraw(out)
+    else:
+        with show_progress() as progress:
+            page = study.reproduce(out, trials, flags["quick"], workers, scheduler, progress, print)
+    click.echo(f"Wrote {page}, with each figure and table beside it.")

@@ -1,0 +1,132 @@
+"""`sspp paper`: Lecheval & Mann 2023, from evolution to figures and verdicts."""
+
+from collections.abc import Callable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sspp_mesa.analysis.claims import Evidence, judge
+from sspp_mesa.analysis.fits import FishRule, fit_nets, judge_nets
+from sspp_mesa.plots import comparisons as compare
+from sspp_mesa.plots.maps import draw_rule
+from sspp_mesa.plots.page import Report
+from sspp_mesa.store.run import Run
+from sspp_mesa.studies.evolve import Progress, evolve_all
+from sspp_mesa.studies.paper_champions import shipped_run, write_champions
+from sspp_mesa.studies.paper_claims import CLAIMS, LITERAL_CLAIM, fit_claims
+from sspp_mesa.studies.paper_figures import add_figures
+from sspp_mesa.studies.paper_plan import ANGLE_INPUTS, LITERAL, paper_plan, seconds_left, side_name
+from sspp_mesa.studies.paper_statistics import evidence_of
+from sspp_mesa.studies.report import add_learning, tidy
+from sspp_mesa.studies.wall_measures import Measures
+from sspp_mesa.wall.presets import PRESETS
+
+_RESTARTS = 30  # a claim rests on these fits, so they get more than a report's
+
+
+def reproduce(
+    out: str | PathLike[str],
+    trials: int | None = None,
+    quick: bool = False,
+    workers: int | None = None,
+    scheduler: Any = None,
+    progress: Callable[[Progress], None] | None = None,
+    say: Callable[[str], None] = print,
+) -> Path:
+    """Evolve or resume the paper's runs in `out`, then write its figures and `claims.csv`. Returns the page's path."""
+    out, plan = Path(out), paper_plan(trials, quick)
+    say(f"The four presets: {_size(plan['reference'])} each. Side studies: {_size(plan[LITERAL])} each.")
+    if seconds := seconds_left(plan, out, workers):
+        rough = f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(seconds / 60, 1):.0f} minute(s)"
+        say(f"Estimated time to evolve on this machine: about {rough}. Stop at any time; the same command resumes.")
+    evolved = evolve_all([(experiment, out / name) for name, experiment in plan.items()], workers, scheduler, progress)
+    runs = dict(zip(plan, evolved, strict=True))
+    write_champions(runs, out / "champions")
+    say("Drawing the figures and judging the claims.")
+    return draw_paper(runs, out)
+
+
+def redraw(out: str | PathLike[str]) -> Path:
+    """As `reproduce`, from the champions that ship with the package, and with no evolution."""
+    return draw_paper({name: shipped_run(name) for name in paper_plan()}, Path(out))
+
+
+def draw_paper(runs: Mapping[str, Run], out: Path) -> Path:
+    """Write the figures, tables and page for runs named as in `paper_plan`."""
+    page = Report(out, "Smart self-propelled particles (Lecheval & Mann 2023), reproduced")
+    main = {name: Measures(runs[name]) for name in PRESETS}
+    fish = FishRule().rule()
+    nets = fit_nets(fish, restarts=_RESTARTS)
+    claims = judge([*fit_claims(list(judge_nets(nets, fish)["r_squared"])), *CLAIMS], _evidence(main))
+    page.section(
+        "Claims",
+        f"Each preset had {_size(runs['reference'].experiment)}; the paper's had 60 of 20,000 for 150.",
+        "Low to high is a 95% bootstrap interval over trials. A claim is reproduced if all of that interval passes, "
+        "and not reproduced if none of it does. The first three rest on no trials.",
+    )
+    page.note(", ".join(f"{count} {verdict}" for verdict, count in claims["verdict"].value_counts().items()) + ".")
+    page.table("claims", claims)
+    add_figures(page, main, nets)
+    add_learning(page, {name: runs[name] for name in PRESETS})
+    sides = {kind: _evidence_and_rules(runs, kind) for kind in ANGLE_INPUTS}
+    _add_angle_inputs(page, runs, claims, sides)
+    _add_literal_selection(page, runs, sides["front"][0])
+    return page.write()
+
+
+def _size(experiment: Any) -> str:
+    return f"{experiment.trials} trial(s) of {experiment.population:,} agents for {experiment.generations} generations"
+
+
+def _evidence(presets: Mapping[str, Measures]) -> Evidence:
+    return {name: evidence_of(each, whole=name == "reference") for name, each in presets.items()}
+
+
+def _evidence_and_rules(runs: Mapping[str, Run], angle_input: str) -> tuple[Evidence, dict[str, pd.DataFrame]]:
+    presets = {name: Measures(runs[side_name(angle_input, name)]) for name in PRESETS}
+    return _evidence(presets), {f"{name}, {angle_input}": each.rule for name, each in presets.items()}
+
+
+def _add_angle_inputs(
+    page: Report,
+    runs: Mapping[str, Run],
+    claims: pd.DataFrame,
+    sides: Mapping[str, tuple[Evidence, dict[str, pd.DataFrame]]],
+) -> None:
+    page.section(
+        "Past the paper: the angle input",
+        "The paper scales the angle to the wall between 0 and 1, and does not say where that input jumps. It jumps in "
+        "front of the agent by default. It can also jump behind, or be given as a sine and a cosine with no jump.",
+        f"Each of these side studies had {_size(runs[LITERAL].experiment)}.",
+    )
+    verdicts = {kind: judge(CLAIMS, evidence) for kind, (evidence, _) in sides.items()}
+    columns = {"main study, front": claims[claims["trials"] > 0]}
+    columns |= {f"side study, {kind}": table for kind, table in verdicts.items()}
+    caption = "Which claims survive each angle input."
+    page.figure("angle_claims", compare.claims_figure(columns), caption, tidy(verdicts, "angle_input"))
+    rules = {label: rule for _, own in sides.values() for label, rule in own.items()}
+    page.figure("angle_rules", compare.panel_each(rules, draw_rule), "Their mean rules.", tidy(rules))
+    rows = [
+        {"angle_input": kind} | {name: arrays["best"].mean() for name, arrays in evidence.items()}
+        for kind, (evidence, _) in sides.items()
+    ]
+    page.table(
+        "angle_scores", pd.DataFrame(rows), "The best score, as a mean over trials and their last ten generations."
+    )
+
+
+def _add_literal_selection(page: Report, runs: Mapping[str, Run], front: Evidence) -> None:
+    page.section(
+        "Past the paper: literal selection",
+        "Read literally, the paper scales fitness between a generation's worst and best score. Under the turning "
+        "penalty an agent that U-turns for life scores about −65,000, which leaves all others with nearly equal "
+        "fitness. By default, scores are floored at 0 first.",
+    )
+    evidence = {"literal": evidence_of(Measures(runs[LITERAL]), whole=False), "floored": front["turn-penalty"]}
+    page.table("selection_claim", judge([LITERAL_CLAIM], evidence))
+    histories = {"floored at 0": runs[side_name("front", "turn-penalty")].history, "literal": runs[LITERAL].history}
+    best = compare.band_panel("generation", "best", ("Generation", "Best score (points)"))
+    caption = "The turn-penalty preset: the median across trials, with the 10th to the 90th percentile."
+    page.figure("selection", compare.overlaid(histories, best), caption, tidy(histories, "selection"))
