@@ -1,0 +1,25 @@
+"""Calls that belong to no one page."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt
+
+from sspp_mesa.explorer import library
+from sspp_mesa.explorer.visitor import Visitor, call
+
+
+@call
+def opening(visitor: Visitor) -> dict[str, str] | None:
+    """The run given to `sspp explore`, if any, and the page that shows it."""
+    if (featured := library.featured()) is None:
+        return None
+    name, model = featured
+    return {"page": "watch" if model == "wall" else "fish", "run": name}
+
+
+@call
+def upload(
+    visitor: Visitor, name: Annotated[str, Field(max_length=300)], size: NonNegativeInt, offset: int, data: bytes
+) -> None:
+    """One piece of a file."""
+    visitor.uploads.receive(name, size, offset, data)

@@ -1,0 +1,25 @@
+// The list of lessons.
+
+import { h, icon } from "../dom.js";
+import { catalogue } from "../lesson-panel.js";
+
+export default function lessonsPage(root, { startLesson }) {
+  const tile = (lesson, i) =>
+    h(
+      "button.card.tile",
+      { type: "button", onclick: () => startLesson(lesson.name) },
+      h("span.order", String(i + 1)),
+      h("strong", lesson.title),
+      h("span.summary", lesson.summary),
+      h("span.length", `${lesson.steps.length} question${lesson.steps.length > 1 ? "s" : ""} · ${lesson.minutes} min`, icon("next")),
+    );
+  return {
+    async open() {
+      root.replaceChildren(
+        h("h2", "Predict, then run"),
+        h("p", "Each lesson sets the explorer up and asks what will happen. Commit to an answer, run it, and see."),
+        h("div.tiles", (await catalogue()).map(tile)),
+      );
+    },
+  };
+}
