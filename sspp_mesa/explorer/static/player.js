@@ -16,7 +16,7 @@ export class Player {
   #shown = "";
 
   /** `onframe(time)` draws. `rate` is steps a second at 1×. `onend()` runs in place of starting again.
-   * `onpause()` runs when the visitor stops at a step, which is worth keeping in the link. */
+   * `onpause()` runs when the visitor plays, stops or changes speed, which is worth keeping in the link. */
   constructor({ onframe, rate = 8, onend = () => this.seek(0), onpause = () => {}, label = "Step" }) {
     Object.assign(this, { onframe, rate, onend, onpause, speed: 1 });
     this.toggleButton = button("Play", () => this.toggle(), { icon: "play", kind: "bare" });
@@ -24,7 +24,10 @@ export class Player {
     const show = (step) => `${number(step)} / ${number(this.last)}`;
     this.scrubber = slider({ label, min: 0, max: 0, show }, (step) => this.stopAt(step));
     const choices = SPEEDS.map((speed) => [speed, `${speed}×`]);
-    this.speeds = select({ label: "Playing speed", choices, value: 1 }, (speed) => (this.speed = Number(speed)));
+    this.speeds = select({ label: "Playing speed", choices, value: 1 }, (speed) => {
+      this.speed = Number(speed);
+      this.onpause();
+    });
     this.element = h(
       "div.player",
       this.toggleButton,

@@ -1,0 +1,37 @@
+// The wall model's settings, in the groups of `wall_controls.py`.
+
+import { settingsForm, toggle } from "./controls.js";
+import { h } from "./dom.js";
+
+const nameOf = (value) => value?.name ?? value; // a user's function travels as a record
+
+/** `onchange({ name: value })` has the server check a change. `element.set(settings)` shows settings. */
+export function wallForm(groups, onchange, open = []) {
+  const controls = Object.values(groups).flat();
+  const plain = controls.filter((control) => control.kind !== "several");
+  const { fields, set } = settingsForm(plain, (name, value) => onchange({ [name]: value }));
+  let senses = [];
+  const switches = (controls.find((control) => control.kind === "several")?.choices ?? []).map((name) => {
+    const changed = (on) => onchange({ senses: [...senses.filter((sense) => nameOf(sense) !== name), ...(on ? [name] : [])] });
+    return Object.assign(toggle({ label: `Sense: ${name}` }, changed), { sense: name });
+  });
+  const element = h(
+    "div",
+    Object.entries(groups).map(([title, members]) => {
+      const form = h("div.form", members.map((control) => fields[control.name] ?? switches));
+      return h("details", { open: open.includes(title) }, h("summary", title), form);
+    }),
+  );
+  const valueOf = (settings, name) => settings[name] ?? controls.find((control) => control.name === name).default;
+  element.set = (settings) => {
+    const objective = nameOf(valueOf(settings, "objective"));
+    fields.objective.offer([...new Set([...controls.find(({ name }) => name === "objective").choices, objective])]);
+    set({ ...settings, objective });
+    senses = settings.senses ?? [];
+    for (const each of switches) each.set(senses.map(nameOf).includes(each.sense));
+    for (const { name, needs } of plain) fields[name].hidden = Boolean(needs) && valueOf(settings, needs[0]) !== needs[1];
+  };
+  /** Open the groups that hold these settings. */
+  element.reveal = (names) => names.forEach((name) => fields[name] && (fields[name].closest("details").open = true));
+  return element;
+}
