@@ -11,6 +11,9 @@ from .studies.evolve import evolve as evolve
 from .studies.experiments import load_experiment as load_experiment
 from .studies.experiments import preset as preset
 from .studies.infer import infer_goal as infer_goal
+from .studies.paper_champions import shipped_run as shipped_run
+from .studies.replay import replay as replay
+from .studies.report import report as report
 from .studies.runs import open_run as open_run
 from .studies.sweep import sweep as sweep
 from .tracks import clean_tracks as clean_tracks

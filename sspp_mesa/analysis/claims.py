@@ -48,17 +48,17 @@ def judge(claims: Sequence[Claim], evidence: Evidence, resamples: int = RESAMPLE
     values = np.empty((1 + resamples, len(claims)))
     with np.errstate(divide="ignore", invalid="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # an empty zone gives NaN, which is then inconclusive
-        for draw, row in enumerate(values):
+        for draw in range(len(values)):
             weights = {run: rng.multinomial(n, np.ones(n) / n) if draw else np.ones(n) for run, n in trials.items()}
             pooled = {run: Pooled(arrays, weights[run].astype(float)) for run, arrays in evidence.items()}
-            row[:] = [claim.measure(*(pooled[run] for run in claim.runs)) for claim in claims]
+            values[draw] = [claim.measure(*(pooled[run] for run in claim.runs)) for claim in claims]
         lows, highs = np.nanquantile(values[1:], [0.025, 0.975], axis=0, method="nearest")
     rows = []
     for claim, value, low, high in zip(claims, values[0], lows, highs, strict=True):
         count = min((trials[run] for run in claim.runs), default=0)
         if claim.runs and count < LEAST_TRIALS:
             low = high = np.nan
-        row = {"claim": claim.name, "statement": claim.statement, "statistic": claim.statistic}
+        row: dict[str, Any] = {"claim": claim.name, "statement": claim.statement, "statistic": claim.statistic}
         row |= {"passes_if": f"{claim.side} {claim.threshold:.3g}", "value": value, "low": low, "high": high}
         rows.append(row | {"trials": count, "verdict": _verdict(claim, low, high)})
     return pd.DataFrame(rows)

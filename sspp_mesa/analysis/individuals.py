@@ -14,7 +14,7 @@ ALIKE = np.radians(30)
 
 def equally_good(scores: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.DataFrame:
     """The rows whose `score` is within `tolerance` of the best, as a share of it, best first."""
-    best = np.nanmax(column(scores, "score"), initial=-np.inf)
+    best = np.nanmax(column(scores, "score").astype(float), initial=-np.inf)
     return scores[scores["score"] >= best - tolerance * abs(best)].sort_values("score", ascending=False, kind="stable")
 
 

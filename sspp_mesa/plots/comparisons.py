@@ -107,7 +107,7 @@ def draw_noise(ax: Axes, individuals: pd.DataFrame, pooled: pd.DataFrame, title:
     judged = individuals[individuals["count"] >= LEAST_TO_JUDGE]
     ax.fill_between([50 - 100 * BALANCED, 50 + 100 * BALANCED], CLOSE_FIT, color="#DDDDDD", label="like noise")
     ax.scatter(100 * judged["left_share"], judged["gap"], 12, COLOURS[0], alpha=0.6, linewidths=0, label="one champion")
-    ax.scatter(100 * pooled["left_share"], pooled["gap"], 130, COLOURS[1], "*", edgecolors="black", label="pooled")
+    ax.scatter(100 * pooled["left_share"], pooled["gap"], 130, COLOURS[1], marker="*", ec="black", label="pooled")
     ax.set(xlabel="Small turns that go left (%)", ylabel="Gap from the fitted Gaussian", xlim=(-4, 104))
     ax.set_ylim(0, max(1.3 * ax.get_ylim()[1], 0.2))
     add_legend(ax, loc="upper center", ncols=3, columnspacing=0.8, handletextpad=0.3, handlelength=1.2)
@@ -116,8 +116,8 @@ def draw_noise(ax: Axes, individuals: pd.DataFrame, pooled: pd.DataFrame, title:
 
 def draw_following(ax: Axes, following: pd.DataFrame, label: str, **style: Any) -> None:
     """A point for each individual of `wall_following`."""
-    shares = 100 * following[["edge_share", "parallel_share"]].to_numpy().T
-    ax.scatter(*shares, 14, style["color"], alpha=0.6, linewidths=0, label=plain(label))
+    edge, parallel = 100 * following["edge_share"], 100 * following["parallel_share"]
+    ax.scatter(edge, parallel, 14, style["color"], alpha=0.6, linewidths=0, label=plain(label))
     ax.axhline(50, color=GREY, linewidth=0.8, linestyle=":")
     ax.set(xlabel="Steps near the edge (%)", ylabel="Of those, parallel to the wall (%)")
     ax.set(xlim=(-3, 103), ylim=(-3, 103))
@@ -168,7 +168,7 @@ def claims_figure(verdicts: Tables) -> Figure:
     marks = {"reproduced": ("o", COLOURS[0]), "inconclusive": ("_", GREY), "not reproduced": ("X", COLOURS[5])}
     for verdict, (marker, colour) in marks.items():
         rows, columns = np.nonzero(grid.to_numpy() == verdict)
-        ax.scatter(columns, rows, 50, colour, marker, label=verdict)
+        ax.scatter(columns, rows, 50, colour, marker=marker, label=verdict)
     ax.set_yticks(range(len(grid)), grid.index)
     ax.set_xticks(range(grid.shape[1]), [label.replace(", ", "\n") for label in grid.columns])
     ax.set(xlim=(-0.5, grid.shape[1] - 0.5), ylim=(len(grid) - 0.3, -0.7), axisbelow=True)

@@ -44,20 +44,18 @@ def path_film(life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "") 
     """A life as its path grows. A long one begins a step at a time, and speeds up."""
     figure, axes = new_figure(panel=(5.6, 4.8))
     ax, points = axes[0, 0], life[["x", "y"]].to_numpy()
-    lines = draw_path(ax, life, rings, title)
     last, frames = len(points) - 1, min(len(points), MOST_FRAMES)
     shown = np.arange(frames) + np.round(np.linspace(0, 1, frames) ** 4 * (last + 1 - frames)).astype(int)
+    lines = draw_path(ax, life, rings, title, cuts=shown)
     (tail,) = ax.plot([], [], color="#D55E00", linewidth=1.8, marker="o", markevery=[-1], animated=True)
     box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 2}
     clock = ax.text(0.04, 0.94, "", transform=ax.transAxes, fontsize=9, bbox=box, animated=True)
     lines.set(animated=True, rasterized=False)
-    # The list is the collection's own, so refilling it costs nothing, where `set_segments` rebuilds every path.
-    drawn = lines.get_paths()
-    every = list(drawn)
+    pieces = lines.get_segments()
 
     def draw(frame: int) -> list[Artist]:
         step = shown[frame]
-        drawn[:] = every[:step]  # type: ignore[index]
+        lines.set_segments(pieces[:frame])
         tail.set_data(*points[max(step - _TAIL, 0) : step + 1].T)
         clock.set_text(f"step {step:,} of {last:,}")
         return [lines, tail, clock]

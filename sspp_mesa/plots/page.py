@@ -43,8 +43,9 @@ class Report:
         self._blocks.append({"kind": "note", "text": text})
 
     def figure(self, name: str, figure: "Figure", caption: str, data: pd.DataFrame | None = None) -> None:
-        """Show a figure, and save it as PNG and PDF, with any `data` behind it as CSV."""
+        """Show a figure, and save it as PNG and PDF, with any `data` behind it as CSV. The figure is then cleared."""
         png, _ = save_figure(figure, self.folder / name)
+        figure.clear()  # its parts refer to each other, so their pixels would otherwise linger
         if data is not None:
             write_csv(data, self.folder / f"{name}.csv")
         block = {"kind": "figure", "text": caption, "width": round(figure.get_figwidth() * 100)}
@@ -82,5 +83,5 @@ def _cell(value: Any) -> tuple[str, bool]:
     if value is None or value is pd.NA or (isinstance(value, float | np.floating) and np.isnan(value)):
         return "–", True
     if isinstance(value, int | float | np.number):
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}", True
+        return f"{value:,.0f}" if abs(float(value)) >= 100 else f"{value:.3g}", True
     return str(value), False

@@ -1,6 +1,7 @@
 """Single panels: a path, a distribution of turns, and a curve with its band."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from sspp_mesa.plots.maps import add_colour_bar
 from sspp_mesa.plots.style import COLOURS, TIME_COLOURS, add_legend, plain, set_title
 
 _AXIS_LABELS = {"size": "Size of the turn (°)", "signed_turn": "Turn away from the wall (°)"}
-_MOST_VECTOR_STEPS = 1500
+_MOST_VECTOR_STEPS = 50_000
 
 
 def draw_arena(ax: Axes, rings: Sequence[np.ndarray]) -> None:
@@ -25,13 +26,20 @@ def draw_arena(ax: Axes, rings: Sequence[np.ndarray]) -> None:
     ax.spines[:].set_visible(False)
 
 
-def draw_path(ax: Axes, life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "") -> LineCollection:
-    """One life's `x` and `y` in its arena, coloured by time, with a ring at its start."""
+def draw_path(
+    ax: Axes, life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "", cuts: np.ndarray | None = None
+) -> LineCollection:
+    """One life's `x` and `y` in its arena, coloured by time, with a ring at its start.
+
+    The path is a line of one colour from each of the steps in `cuts` to the next. By default there are 256 such lines.
+    """
     points = life[["x", "y"]].to_numpy()
     steps = len(points) - 1
+    cuts = np.unique(np.linspace(0, steps, 257).astype(int)) if cuts is None else cuts
     width = float(np.clip(35 / np.sqrt(steps + 1), 0.4, 1.5))
-    lines = LineCollection(list(np.stack([points[:-1], points[1:]], axis=1)), cmap=TIME_COLOURS, linewidths=width)
-    lines.set(array=np.arange(steps), clim=(0, max(steps, 1)), rasterized=steps > _MOST_VECTOR_STEPS)
+    pieces = [points[first : last + 1] for first, last in pairwise(cuts)]
+    lines = LineCollection(pieces, cmap=TIME_COLOURS, linewidths=width, rasterized=steps > _MOST_VECTOR_STEPS)
+    lines.set(array=(cuts[:-1] + cuts[1:]) / 2, clim=(0, max(steps, 1)))
     ax.add_collection(lines)
     ax.plot(*points[0], "o", markerfacecolor="white", markeredgecolor="black", markersize=5)
     draw_arena(ax, rings)
@@ -46,9 +54,11 @@ def draw_histogram(ax: Axes, table: pd.DataFrame, title: str = "", label: str | 
     middles = np.degrees(table[name].to_numpy())
     width = middles[1] - middles[0]
     edges = np.append(middles - width / 2, middles[-1] + width / 2)
-    look = {"fill": True, "color": COLOURS[0]} if label is None else {"label": plain(label), "linewidth": 1.4}
+    filled: dict[str, Any] = {"fill": True, "color": COLOURS[0]}
+    look = filled if label is None else {"label": plain(label), "linewidth": 1.4}
     ax.stairs(100 * table["share"].fillna(0), edges, **(look | style))
-    ax.set(xlabel=_AXIS_LABELS[name], ylabel=f"Share of turns (% per {width:.3g}°)", xlim=(edges[0], edges[-1]))
+    ax.set(xlabel=_AXIS_LABELS[name], ylabel=f"Share of turns (% per {width:.3g}°)")
+    ax.set_xlim(edges[0] - width, edges[-1] + width)  # U-turns fill the end bins, which an axis would hide
     ax.set_xticks(np.linspace(edges[0], edges[-1], 5).round())
     if label is None and not table["count"].any():
         ax.text(0.5, 0.5, "no such turns", ha="center", transform=ax.transAxes)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
@@ -20,10 +21,10 @@ ANGLE_LABEL = "Angle to the wall (°)"
 
 
 def new_figure(
-    rows: int = 1, columns: int = 1, panel: tuple[float, float] = (3.9, 3.1), **options: Any
+    rows: int = 1, columns: int = 1, panel: tuple[float, float] = (4.1, 3.2), **options: Any
 ) -> tuple[Figure, np.ndarray]:
     """A figure and its (rows, columns) axes, each `panel` inches wide and high. `options` go to `subplots`."""
-    figure = Figure((panel[0] * columns, panel[1] * rows), layout="constrained")
+    figure = Figure((panel[0] * columns, panel[1] * rows), layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.06))
     axes = figure.subplots(rows, columns, squeeze=False, **options)
     for ax in axes.flat:
         ax.spines[["top", "right"]].set_visible(False)
@@ -32,7 +33,7 @@ def new_figure(
     return figure, axes
 
 
-def new_panels(count: int, columns: int = 4, panel: tuple[float, float] = (3.9, 3.1)) -> tuple[Figure, list[Axes]]:
+def new_panels(count: int, columns: int = 4, panel: tuple[float, float] = (4.1, 3.2)) -> tuple[Figure, list[Axes]]:
     """A figure of `count` axes, in rows of at most `columns`."""
     figure, axes = new_figure(-(-count // columns), min(count, columns), panel)
     for ax in axes.flat[count:]:

@@ -1,18 +1,19 @@
 """Figures 2 to 6 and S1 to S5 of Lecheval & Mann 2023. The supplement's are drawn as the main text describes them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sspp_mesa.analysis.arenas import LARGER, SMALLER, scaled_arena
+from sspp_mesa.analysis.arenas import DISTANCE_INPUTS, LARGER, SMALLER, scaled_arena, with_fixed_distance
 from sspp_mesa.analysis.fits import FishRule, Net, judge_nets
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread
 from sspp_mesa.plots.page import Report
 from sspp_mesa.plots.panels import draw_histogram, draw_path, draw_small_turns
-from sspp_mesa.plots.style import add_legend, letter_panels, new_figure, new_panels
+from sspp_mesa.plots.style import COLOURS, add_legend, letter_panels, new_figure, new_panels
 from sspp_mesa.studies.report import tidy
 from sspp_mesa.studies.wall_measures import Measures
 from sspp_mesa.studies.wall_report import examples_figure, noise_verdict
@@ -46,7 +47,7 @@ def _lettered(figure: Figure, by_column: bool = False) -> Figure:
 
 
 def _best_path(ax: Axes, each: Measures, title: str) -> None:
-    draw_path(ax, each.life(each.examples[0]), each.experiment.geometry.rings, title)
+    draw_path(ax, each.life(each.genomes[each.examples[0]]), each.experiment.geometry.rings, title)
 
 
 def _signed_turns(axes: Sequence[Axes], each: Measures) -> None:
@@ -117,17 +118,18 @@ def _figure_s1(page: Report, nets: Sequence[Net]) -> None:
 
 
 def _figure_s2(page: Report, each: Measures) -> None:
-    figure, (paths, curves) = new_figure(2, 3, _PANEL)
-    for ax, scale in zip(paths, (SMALLER, 1, LARGER), strict=True):
-        other = scaled_arena(each.experiment, scale)
-        life = each.life(each.examples[0], other)
-        draw_path(ax, life, other.geometry.rings, f"{other.size:.0f} px: lived {len(life) - 1:,} steps")
-    for ax, measure in zip(curves, ("lifetime", "coverage", "edge_share"), strict=True):
-        compare.arena_panel(measure)(ax, each.arenas, "reference", color="#0072B2")
-        add_legend(ax)
+    figure, axes = new_panels(7, 4, (4.0, 3.3))
+    best = each.examples[0]
+    for ax, (scale, reading) in zip(axes, product((SMALLER, LARGER), DISTANCE_INPUTS), strict=False):
+        other, genome = scaled_arena(each.experiment, scale), each.genomes[best]
+        life = each.life(with_fixed_distance(other, genome, scale) if reading == "fixed" else genome, other)
+        draw_path(ax, life, other.geometry.rings, f"{other.size:.0f} px, {reading} input")
+    for ax, measure in zip(axes[4:], ("lifetime", "coverage", "edge_share"), strict=True):
+        compare.arena_panel(measure)(ax, each.arenas, "reference", color=COLOURS[0])
+    add_legend(axes[-1], loc="lower right")
     caption = (
-        "Figure S2. The best champion in other arenas, with distance divided by the new half-width (a to c). Means of "
-        "all late champions, with that rescaled input and with distance still divided by 300 px (d to f)."
+        "Figure S2. The best champion in other arenas (a to d), and means of all late champions (e to g). A rescaled "
+        "distance input is divided by the new half-width, and a fixed one still by 300 px."
     )
     page.figure("figure_S2", _lettered(figure), caption, each.arenas)
 

@@ -120,10 +120,10 @@ class Measures:
         shape = self.experiment.geometry.shape
         return 1 - shapely.buffer(shape, -self.far).area / shape.area
 
-    def life(self, row: int, experiment: WallExperiment | None = None) -> pd.DataFrame:
-        """A life of that late champion, in its own arena or another, from a fresh start that is the same for all."""
+    def life(self, genome: np.ndarray, experiment: WallExperiment | None = None) -> pd.DataFrame:
+        """A life in the run's own arena or another, from a fresh start that is the same for all."""
         experiment = experiment or self.experiment
-        return record(experiment, self.genomes[row], random_starts(experiment, self._rng(), 1), LONGEST_RECORD)
+        return record(experiment, genome, random_starts(experiment, self._rng(), 1), LONGEST_RECORD)
 
     def title(self, row: int) -> str:
         """Which champion that row of `late` is."""

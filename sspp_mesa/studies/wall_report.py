@@ -55,7 +55,7 @@ def examples_figure(runs: Runs) -> Figure:
     for (label, each), (rules, paths) in zip(runs.items(), places, strict=True):
         for row, above, below in zip(each.examples, rules, paths, strict=False):
             draw_rule(above, rule_of(each.experiment, each.genomes[row]), f"{label}\n{each.title(row)}")
-            draw_path(below, each.life(row), each.experiment.geometry.rings)
+            draw_path(below, each.life(each.genomes[row]), each.experiment.geometry.rings)
         for ax in (*rules[len(each.examples) :], *paths[len(each.examples) :]):
             ax.remove()
     return figure
@@ -174,7 +174,7 @@ def _add_individuals(page: Report, runs: Runs) -> None:
         "Champions are equally good if their mean score on the same 16 fresh starts is within 5% of the best. "
         "Those of one trial are close kin, so diversity shows only when several trials have some.",
     )
-    caption = "The best champions of different trials, with one life of each. A score is the mean for a round."
+    caption = "The best champions of different trials, with one life of each. A score is the mean for one round."
     page.figure("champions", examples_figure(runs), caption, tidy(_each(runs, lambda each: each.late)))
     rules, good = _each(runs, lambda each: mean_rule(each.good_rules)), _each(runs, lambda each: each.good)
     rows = []
