@@ -17,7 +17,6 @@ NEAR = 0.2 * REACH
 LEAST_TO_FIT = 200  # turns
 _MOST_FITTED = 200_000
 _LEAST_BLOCK = 20
-_JACKKNIFE = 8
 
 
 def blocks(who: np.ndarray) -> np.ndarray:
@@ -67,7 +66,7 @@ class HeldOutFits:
 
     table: pd.DataFrame  # a row a model: its held-out `r_squared`, the `se` of its gap to the best, `sufficient`
     fish: FishRule
-    fish_interval: tuple[float, float]  # of its strength, radians
+    fish_interval: tuple[float, float]  # of its strength at the fitted length, radians
     nets: list[Net]
     hidden: int  # of the smallest sufficient net; 0 if one constant turn does as well
 
@@ -101,11 +100,17 @@ def held_out_fits(steps: pd.DataFrame, most: int = 6) -> HeldOutFits | None:
             "sufficient": gaps.sum(axis=1) <= 2 * se + 0.001 * total,
         }
     )
-    parts = (block // 3 % _JACKKNIFE)[~out]
-    strengths = [fit_fish_rule(seen[parts != part]).strength for part in np.unique(parts)]
-    half = stdtrit(len(strengths) - 1, 0.975) * np.std(strengths) * np.sqrt(len(strengths) - 1)
-    interval = fish.strength - half, fish.strength + half
+    interval = _strength_interval(fish, seen, block[~out])
     return HeldOutFits(table, fish, interval, nets, int(table["sufficient"].argmax()))
+
+
+def _strength_interval(fish: FishRule, steps: pd.DataFrame, block: np.ndarray) -> tuple[float, float]:
+    """Cluster-robust, with the length held at its fit: a short length trades off against any strength."""
+    distance, angle, turn = steps.to_numpy().T
+    shape = FishRule(1.0, fish.length).predict(distance, angle)
+    pulls = np.bincount(pd.factorize(block)[0], shape * wrapped(turn - fish.strength * shape))
+    half = stdtrit(len(pulls) - 1, 0.975) * np.sqrt(len(pulls)) * pulls.std(ddof=1) / max(shape @ shape, 1e-12)
+    return fish.strength - half, fish.strength + half
 
 
 def fish_rule_of_each(steps: pd.DataFrame) -> pd.DataFrame:

@@ -38,7 +38,8 @@ def command(files: tuple[Path, ...], out: Path | None, library: Path | None, **g
     """
     from sspp_mesa.plots.files import make_folder
     from sspp_mesa.studies.animals import describe_arenas
-    from sspp_mesa.studies.animals_report import arena_doubts, reading_notes, report_folder
+    from sspp_mesa.studies.animals_report import report_folder
+    from sspp_mesa.studies.animals_words import arena_doubts, reading_notes
     from sspp_mesa.studies.infer import infer_goal
     from sspp_mesa.studies.infer_report import conclusion, write_report
 

@@ -73,7 +73,8 @@ def command(files: tuple[Path, ...], out: Path | None, all_steps: bool, **option
     FastTrack, ToxTrac, AnimalTA and EthoVision.
     """
     from sspp_mesa.studies.animals import measure_tracks
-    from sspp_mesa.studies.animals_report import arena_doubts, headline, reading_notes, report_folder, write_report
+    from sspp_mesa.studies.animals_report import report_folder, write_report
+    from sspp_mesa.studies.animals_words import arena_doubts, headline, reading_notes
 
     out = report_folder("tracks", files, out)
     result = measure_tracks(files, **options)

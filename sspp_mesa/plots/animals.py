@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MOST_ARENAS = 24
 _MOST_POINTS = 30_000
 _MOST_ANIMALS = 16
+_LEAST_SHOWN = 30  # turns on one side, for an animal to get a row of its own
 _LEAST_TURNS = 5  # in a cell of the rule, or its mean is left grey
 
 
@@ -44,7 +45,9 @@ def arenas_figure(scenes: list["Scene"]) -> Figure:
 
 
 def wall_turns_figure(turns: pd.DataFrame, baselines: pd.DataFrame) -> Figure:
-    """The mean turn with the wall on each side, against what staying inside gives."""
+    """The mean turn with the wall on each side, against what staying inside gives. Pooled rows come first."""
+    enough = (turns["turns"] >= _LEAST_SHOWN).groupby(turns["individual"]).transform("any")
+    turns = turns[turns["individual"].isna() | enough.fillna(True).astype(bool)]
     names = turns["individual"].fillna("all animals").astype(str).to_numpy()[::2]
     names = names[: 1 if len(names) <= 2 else _MOST_ANIMALS + 1]
     figure, ((ax,),) = new_figure(panel=(7.5, 2.4 + 0.25 * len(names)))
@@ -102,8 +105,9 @@ def groups_figure(groups: pd.DataFrame) -> Figure:
         titles["neighbour_distance"] = "Nearest neighbour (bodies)"
     figure, (axes,) = new_figure(1, len(titles), (3.7, 1.0 + 0.3 * len(groups)), sharey=True)
     for ax, (name, title) in zip(axes, titles.items(), strict=True):
+        error = groups[[f"{name}_low", f"{name}_high"]].sub(groups[name], axis=0).abs().fillna(0)
         colours = np.where(groups["kind"] == "tracked", COLOURS[0], COLOURS[1])
-        ax.barh(groups.index, groups[name], 0.6, xerr=(groups[f"{name}_high"] - groups[name]).fillna(0), color=colours)
+        ax.barh(groups.index, groups[name], 0.6, xerr=error.to_numpy().T, color=colours)
         ax.set(xlabel=title, xlim=(0, None if name == "neighbour_distance" else 1))
     labels = groups["group"].str[-30:].where(groups["kind"] == "tracked", "evolved: " + groups["group"])
     axes[0].set_yticks(groups.index, map(plain, labels))

@@ -13,7 +13,7 @@ from sspp_mesa.studies.animals_groups import compare_groups
 from sspp_mesa.tracks.loading import Recordings, Source, load_recordings
 from sspp_mesa.tracks.scenes import Scene, Trail, check_step, step_share
 from sspp_mesa.tracks.simulation import random_walks
-from sspp_mesa.tracks.tanks import RADIUS
+from sspp_mesa.tracks.tanks import RADIUS, Tank
 
 BINS = (10, 12)  # 0.1 R by 30°: an animal gives far fewer turns than a run does
 MOST_DETAILED = 200  # individuals that get tables of their own; all count in the pooled ones
@@ -84,6 +84,7 @@ def measure_tracks(
     groups = compare_groups(scenes, body_length)
     steps = _steps(scenes, asked)
     each, pooled = wall_turns(steps)
+    in_order = {"by": "individual", "key": steps["individual"].cat.categories.get_indexer, "kind": "stable"}
     counts = steps["individual"].value_counts()
     longest = counts.index[counts > 0][:MOST_DETAILED]
     detailed = steps if len(longest) == (counts > 0).sum() else steps[steps["individual"].isin(longest)]
@@ -101,9 +102,9 @@ def measure_tracks(
         asked is None,
         steps,
         describe_arenas(scenes),
-        _individual_first(pd.concat([pooled, each])),
+        _individual_first(pd.concat([pooled, each.sort_values(**in_order)])),
         _baselines(scenes[0], share, steps),
-        individuals,
+        individuals.sort_values(**in_order, ignore_index=True),
         tables,
         held_out_fits(steps),
         groups,
@@ -133,6 +134,11 @@ def describe_arenas(scenes: list[Scene]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def following_turn(tank: Tank, step: float) -> float:
+    """Degrees a step, on average, of a mover that keeps 0.1 R from the wall: one whole turn in each lap."""
+    return 360 * step * tank.radius / tank.outline.buffer(-0.1 * tank.radius).length
+
+
 def _steps(scenes: list[Scene], step: float | None) -> pd.DataFrame:
     """All scenes' steps, with each individual under a name of its own."""
     parts: list[pd.DataFrame] = []
@@ -155,7 +161,6 @@ def _individual_first(table: pd.DataFrame) -> pd.DataFrame:
 def _baselines(scene: Scene, step: float, steps: pd.DataFrame) -> pd.DataFrame:
     """The mean turn away from the wall that two movers get just by staying inside the first scene's arena."""
     tank = scene.tank.in_model(scene.y_down)
-    lap = tank.outline.buffer(-0.1 * RADIUS).length
     open_water = steps["turn"][steps["wall_distance"] >= NEAR].to_numpy()
     agreement = abs(np.exp(1j * open_water).mean()) if len(open_water) > 10 else 0.9
     spread = np.sqrt(-2 * np.log(np.clip(agreement, 0.01, 0.995)))  # of the wrapped normal with that agreement
@@ -163,7 +168,7 @@ def _baselines(scene: Scene, step: float, steps: pd.DataFrame) -> pd.DataFrame:
     trail = Trail(walks.real.ravel(), walks.imag.ravel(), np.arange(0, walks.size, walks.shape[1]), tank)
     left, right = wall_turns(trail.steps(step))[1]["turn_deg"]
     rows = [
-        ("following the wall at 0.1 R", 360 * step * RADIUS / lap),
+        ("following the wall at 0.1 R", following_turn(tank, step)),
         (f"a random walk that stays inside, with turns of SD {np.degrees(spread):.0f}°", (right - left) / 2),
     ]
     return pd.DataFrame(rows, columns=["baseline", "turn_away_deg"])

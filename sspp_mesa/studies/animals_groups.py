@@ -11,7 +11,7 @@ from sspp_mesa.analysis.groups import group_order
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks.scenes import Scene
 
-SCHOOLS = ("travel", "forage", "pursuit")
+SCHOOLS = ("any-size", "travel", "forage", "pursuit")
 MEASURES = ("polarisation", "milling", "neighbour_distance")
 _MOST_FISH = 50
 _MOST_POSITIONS = 300_000  # a longer recording is sampled in evenly spaced runs of frames
@@ -49,9 +49,10 @@ def _record(scene: Scene) -> pd.DataFrame:
 
 
 def _row(name: str, kind: str, order: pd.DataFrame, unit: str) -> dict:
-    row = {"group": name, "kind": kind, "animals": order["animals"].median(), "frames": len(order)}
+    row = {"group": name, "kind": kind, "animals": order["animals"].median(), "frames": order["polarisation"].count()}
     for measure in MEASURES:
         middle, low, high = block_median(order[measure].to_numpy())
+        low, high = np.clip([low, high], 0, np.inf if measure == "neighbour_distance" else 1)
         row |= {measure: middle, f"{measure}_low": low, f"{measure}_high": high}
     return row | {"distance_unit": unit}
 

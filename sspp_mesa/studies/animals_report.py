@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.plots import animals as figures
 from sspp_mesa.plots.page import Report
 from sspp_mesa.store.files import replacing
 from sspp_mesa.studies.animals import MOST_DETAILED, PATH_TABLES, Measurement, describe_arenas
+from sspp_mesa.studies.animals_words import arena_doubts, headline, reading_notes, title_of
 from sspp_mesa.studies.runs import RUNS, folder_name
 from sspp_mesa.tracks.loading import Recordings
 
@@ -53,7 +53,7 @@ def write_report(result: Measurement, out: str | PathLike[str], all_steps: bool 
         "Staying inside a tank looks like avoidance. The grey lines show how far two movers turn away without "
         "avoiding anything. Only a mean that lies clearly beyond them is evidence of more.",
     )
-    caption = "Circular means with 95% intervals, from blocks of successive turns."
+    caption = "Circular means with 95% intervals, from blocks of turns. Animals with few turns are only tabled."
     report.figure("wall_turns", figures.wall_turns_figure(result.wall_turns, result.baselines), caption)
     report.table("wall_turns", result.wall_turns, "Rows with no individual are pooled.")
     report.table("baselines", result.baselines)
@@ -78,56 +78,6 @@ def write_report(result: Measurement, out: str | PathLike[str], all_steps: bool 
         report.text(f"Add --all-steps to save every one of the {len(result.steps):,} turns as steps.csv.")
     write_summary(result.summary, report.folder)
     return report.write()
-
-
-def headline(result: Measurement) -> str:
-    """The mean turns near the wall and their baselines, in words."""
-    sides = []
-    for row in result.wall_turns.head(2).itertuples():
-        interval = f" ({row.low_deg:+.1f} to {row.high_deg:+.1f})" if np.isfinite(row.low_deg) else ""
-        turn = f"{row.turn_deg:+.1f}°{interval}" if row.turns else "not measured (no such turns)"
-        sides.append(f"{turn} with it on the {row.wall}")
-    following, walking = result.baselines["turn_away_deg"]
-    return (
-        f"Within 0.2 R of the wall, the mean turn (positive to the left) is {' and '.join(sides)}. Merely following "
-        f"the wall turns {following:.1f}° away, and a random walk that stays inside {walking:.1f}°."
-    )
-
-
-def title_of(recordings: Recordings) -> str:
-    first, *others = recordings.files["file"]
-    return f"{first} and {len(others)} more" if others else first
-
-
-def reading_notes(recordings: Recordings) -> list[str]:
-    """What was assumed and dropped, a line a file."""
-    lines = []
-    for row in recordings.files.itertuples():
-        counts = {"marked lost": row.marked_lost, "at 0,0": row.lost_as_zero}
-        counts |= {"of low likelihood": row.low_likelihood, "at wild jumps": row.wild_jumps}
-        dropped = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count) or "none"
-        point = f' at "{row.keypoint}"' if row.keypoint else ""
-        lines.append(
-            f"{row.file}: {row.positions:,} positions of {row.individuals:,} animal(s){point}, with y assumed "
-            f"{row.y_axis}. Dropped: {dropped}."
-        )
-    return lines
-
-
-def arena_doubts(arenas: pd.DataFrame) -> list[str]:
-    """A warning for arenas that may be wrong."""
-    unsure = arenas[(arenas["source"] == "fitted") & (arenas["wall_visited"] < 0.7)]
-    leaky = arenas[arenas["share_outside"] > 0.2]
-    doubts = [
-        (unsure, "the path runs along under 70% of the fitted wall, so the real arena may be larger"),
-        (leaky, "over a fifth of the positions are outside the arena"),
-    ]
-    return [
-        f"In {rows['recording'].iloc[0]}{f' and {len(rows) - 1} more' if len(rows) > 1 else ''}, {doubt}. "
-        "Check the picture, and give the arena with --arena if it is wrong."
-        for rows, doubt in doubts
-        if len(rows)
-    ]
 
 
 def add_recordings(report: Report, recordings: Recordings) -> None:
@@ -160,7 +110,7 @@ def _add_rule(report: Report, result: Measurement) -> None:
         net = f"The smallest sufficient net has {fits.hidden} hidden neuron(s)."
         report.text(
             f"Equation 2.1, turn = strength × sin(angle) × exp(−(distance / length)²), has a strength of "
-            f"{math.degrees(fits.fish.strength):.1f}° ({low:.1f} to {high:.1f}) and a length of "
+            f"{math.degrees(fits.fish.strength):.1f}° ({low:.1f} to {high:.1f}) at its fitted length of "
             f"{result.summary['equation_2_1']['length_r']:.2f} R.",
             net if fits.hidden else "No net predicts the turns better than one constant turn does.",
         )

@@ -152,7 +152,7 @@ def _ranked(
     table = pd.DataFrame(columns | {"p_fit": p_fit, "fits": p_fit >= FIT_LEVEL})
     table = table.sort_values(["support", "distance"], ascending=[False, True], ignore_index=True)
     table.insert(0, "rank", table.index + 1)
-    return table
+    return table.round(4)
 
 
 def _verdict(ranking: pd.DataFrame) -> str:
@@ -164,4 +164,6 @@ def _compared(observed: pd.Series, matcher: Matcher) -> pd.DataFrame:
     long = matcher.simulated.rename_axis(columns="measure").stack().groupby(["candidate", "measure"], sort=False)
     table = pd.DataFrame({"low": long.quantile(0.025), "median": long.median(), "high": long.quantile(0.975)})
     table["animals"] = observed[table.index.get_level_values("measure")].to_numpy()
-    return table.assign(z=(table["animals"] - table["median"]) / (long.std() + 1e-3)).reset_index()
+    table = table.assign(z=(table["animals"] - table["median"]) / (long.std() + 1e-3)).reset_index()
+    table.loc[table["measure"].str.startswith("root "), ["low", "median", "high", "animals"]] **= 2  # easier to read
+    return table.assign(measure=table["measure"].str.removeprefix("root "))

@@ -9,7 +9,8 @@ import pandas as pd
 from sspp_mesa.plots.inference import paths_figure, ranking_figure
 from sspp_mesa.plots.page import Report
 from sspp_mesa.studies.animals import describe_arenas
-from sspp_mesa.studies.animals_report import add_recordings, title_of, write_summary
+from sspp_mesa.studies.animals_report import add_recordings, write_summary
+from sspp_mesa.studies.animals_words import title_of
 from sspp_mesa.studies.infer import FIT_LEVEL, NONE_FITS, WINDOWS, Inference
 
 _STEPS_DRAWN = 400
@@ -45,7 +46,7 @@ def write_report(result: Inference, out: str | PathLike[str]) -> Path:
     report.section(
         "Ranking",
         f"Each goal was evolved {size.trials} times, with {size.population:,} agents for {size.generations} "
-        f"generations (survive needs fewer), in this arena's shape and with steps of {library.step:.3g} R. Their tracks "
+        f"generations (survive needs fewer), in this arena's shape, with steps of {library.step:.3g} R. Their tracks "
         "were given noise, and gaps and a length like the animals', and were cut into steps in the same way.",
         "Support says which candidate is closest, and always sums to 1. Fit says whether a candidate is close at all. "
         "A match shows that the goal could produce this movement, not that the animal has it.",

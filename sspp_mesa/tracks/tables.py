@@ -197,7 +197,7 @@ def _read_body(text: TextIO, head: Head, choices: Choices) -> pd.DataFrame:
                 keep_default_na=False,
                 na_values={column: [""] if column in labels else LOST_SPELLINGS for column in used},
                 skipinitialspace=True,
-                nrows=limits.POSITIONS // len(layout.points) + 1,
+                nrows=limits.allowed(limits.POSITIONS) // len(layout.points) + 1,
             )
     except pd.errors.ParserError as error:
         raise InputError(f"its rows do not line up ({str(error).strip()}, below the header). Mend that row.") from None

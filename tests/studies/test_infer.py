@@ -55,7 +55,7 @@ def test_random_walkers_are_the_null_and_one_that_hardly_moves_is_left_out(libra
     result = rank(library, pd.concat([tracks, tracks.head(9).assign(individual=7)]))
     assert result.verdict == NULL
     assert result.skipped == ["tracks 1: 7"]
-    assert result.ranking["support"].sum() == pytest.approx(1)
+    assert result.ranking["support"].sum() == pytest.approx(1, abs=0.001)
     assert result.ranking.eval("low <= support <= high").all()
 
 

@@ -1,0 +1,137 @@
+"""The Animals page: a dropped file replays beside an agent evolved in its arena, at its step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, NonNegativeInt
+
+from sspp_mesa.analysis.animals import wall_turns
+from sspp_mesa.analysis.paths import inferred_rule
+from sspp_mesa.analysis.rules import RULE_BINS, rule_of
+from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.explorer.visitor import Visitor, call
+from sspp_mesa.studies.animals import BINS, describe_arenas, following_turn
+from sspp_mesa.studies.animals_sample import sample_tracks
+from sspp_mesa.studies.animals_words import arena_doubts, reading_notes
+from sspp_mesa.studies.experiments import preset
+from sspp_mesa.studies.job import Job
+from sspp_mesa.tracks import limits
+from sspp_mesa.tracks.loading import Recordings, load_recordings
+from sspp_mesa.tracks.scenes import Trail, check_step, step_share
+from sspp_mesa.tracks.tanks import RADIUS, Tank
+from sspp_mesa.wall.recorder import record
+from sspp_mesa.wall.starts import random_starts
+
+SHARE_OF_LIMITS = 0.04  # two million positions: a class shares this server
+MOST_ANIMALS = 30
+MOST_STEPS = 10_000  # that are replayed
+SIZE = {"population": 400, "generations": 40, "sampling": "uniform"}
+_LEAST_TURNS = 5  # in a cell of the rule
+
+Text = Annotated[str, Field(max_length=2000)]
+
+
+@dataclass(frozen=True)
+class _Animal:
+    """All that is kept of one, so that a visitor holds little memory."""
+
+    tank: Tank  # in model px
+    step: float
+    view: dict[str, Any]
+
+
+@call
+def read(
+    visitor: Visitor,
+    files: Annotated[list[Text], Field(max_length=MOST_ANIMALS)],
+    arena: Text = "auto",
+    step: Text | float = 0.1,
+    y: Literal["usual", "down", "up"] = "usual",
+) -> Iterator[dict[str, Any]]:
+    """Read uploaded files, or with none the simulated sample, and list their animals."""
+    asked, paths = check_step(step), [visitor.uploads.path(name) for name in files]
+    try:
+        with limits.lowered(SHARE_OF_LIMITS):
+            recordings = load_recordings(
+                paths or sample_tracks(), arena or "auto", None if y == "usual" else y == "down"
+            )
+            animals = _animals(recordings, asked)
+    except InputError as error:
+        raise InputError(str(error).replace(f"{paths[0].parent}", "").lstrip("/\\") if paths else str(error)) from None
+    visitor.state["animals"] = list(animals.values())
+    notes = [*reading_notes(recordings)[:3], *arena_doubts(describe_arenas(recordings.scenes))]
+    if not paths:
+        notes[0] = "Simulated, not real: three walkers that obey the fish's equation 2.1, with noise."
+    yield {"animals": list(animals), "notes": notes, "arena": str(recordings.scenes[0].tank)}
+
+
+@call
+def animal(visitor: Visitor, number: NonNegativeInt = 0) -> dict[str, Any]:
+    """One animal's steps and rule."""
+    return _chosen(visitor, number).view
+
+
+@call
+def agent(
+    visitor: Visitor,
+    pool: Pool,
+    number: NonNegativeInt = 0,
+    goal: Literal["survive", "explore"] = "explore",
+    cost: Annotated[float, Field(ge=0, le=10)] = 0.1,
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0,
+) -> Iterator[dict[str, Any]]:
+    """Evolve an agent in that animal's arena and at its step: the generation so far, and at last its steps and rule."""
+    chosen = _chosen(visitor, number)
+    settings = chosen.tank.settings(False) | SIZE | {"speed": chosen.step * RADIUS, "objective": goal, "seed": seed}
+    settings |= {"generations": 3} if goal == "survive" else {"turn_penalty": cost}
+    experiment = preset("reference", **settings)
+    for state in Job(experiment, None).advance(0, pool):
+        yield {"generation": state.generations, "of": experiment.generations}
+    lives = record(experiment, state.champion, random_starts(experiment, np.random.default_rng(seed), 8))
+    life = lives.xs(lives.groupby("AgentID").size().idxmax(), level="AgentID")
+    # Its mean turns come from steps cut as the animal's were.
+    trail = Trail(life["x"].to_numpy(), life["y"].to_numpy(), np.zeros(1, int), chosen.tank)
+    rule = rule_of(experiment, state.champion)["turn"].to_numpy().reshape(RULE_BINS)
+    yield _view(life.assign(piece=0), rule, trail.steps(chosen.step), chosen.tank, chosen.step)
+
+
+def warm_up() -> None:
+    visitor = Visitor(print)
+    next(read(visitor, []))
+    with Pool(1) as pool:
+        list(agent(visitor, pool, goal="survive"))
+
+
+def _chosen(visitor: Visitor, number: int) -> _Animal:
+    if number >= len(animals := visitor.state.get("animals", [])):
+        raise InputError("That animal is no longer on the server. Choose its file again.")
+    return animals[number]
+
+
+def _animals(recordings: Recordings, asked: float | None) -> dict[str, _Animal]:
+    """Those with the most positions, by name."""
+    step, scenes = step_share(recordings.scenes, asked), recordings.scenes
+    trails = {f"{scene.name}: {name}" if len(scenes) > 1 else name: t for scene in scenes for name, t in scene.trails()}
+    longest = set(sorted(trails, key=lambda name: -len(trails[name].x))[:MOST_ANIMALS])
+    animals = {}
+    for name, trail in trails.items():
+        if name in longest and len(steps := trail.steps(asked)) > 1:
+            rule, tank = inferred_rule(steps, bins=BINS), trail.tank.in_model(trail.y_down)
+            turn = rule["turn"].where(rule["count"] >= _LEAST_TURNS).to_numpy().reshape(BINS)
+            animals[name] = _Animal(tank, step, _view(steps, turn, steps, tank, step))
+    if not animals:
+        raise InputError(f"No animal travels three steps of {step:g} R. Choose a shorter step, or check the arena.")
+    return animals
+
+
+def _view(shown: pd.DataFrame, rule: np.ndarray, steps: pd.DataFrame, tank: Tank, step: float) -> dict[str, Any]:
+    columns = ("x", "y", "piece", "wall_distance", "wall_angle")
+    view: dict[str, Any] = {name: shown[name].to_numpy(np.float32)[:MOST_STEPS].copy() for name in columns}
+    view |= {"rule": {"turn": rule, "reach": RADIUS}, "step": step}
+    arena = tank.model_arena
+    view["arena"] = {"width": arena.width, "height": arena.height, "rings": [arena.rings[0].round(2).tolist()]}
+    return view | {"turns": wall_turns(steps)[1].to_dict("records"), "baseline": following_turn(tank, step)}

@@ -1,0 +1,173 @@
+// The Animals page: a dropped file replays beside an agent evolved in its arena, at its step.
+
+import { Floor } from "../arena.js";
+import { Canvas, disc, faded, theme } from "../canvas.js";
+import { call, job } from "../channel.js";
+import { segmented, select, textField } from "../controls.js";
+import { busy, button, card, degrees, h, message, number, setText, stat } from "../dom.js";
+import { acceptDrops, chooseFiles, upload } from "../files.js";
+import { Player } from "../player.js";
+import { drawRule, markState } from "../rule-map.js";
+
+const DEFAULTS = { arena: "", step: "0.1", y: "usual", goal: "0.1", seed: 0 };
+const GOALS = [["survive", "Survive"], ["0", "Explore"], ["0.1", "Explore, turns cost 0.1"], ["0.33", "Explore, turns cost 0.33"]];
+const TAIL = 40; // steps
+
+export default function (root, shell) {
+  let state = { ...DEFAULTS };
+  let files = []; // uploaded names; none is the simulated sample
+  let evolving = null;
+  let evolvedFor = null;
+
+  const player = new Player({ rate: 12, onframe: (time) => [animal, agent].forEach((each) => each.paint(time)) });
+  const which = select({ label: "Animal" }, () => show());
+  const goal = select({ label: "Goal", choices: GOALS }, (chosen) => (change({ goal: chosen }), void evolve()));
+  const again = button("Evolve another", () => (change({ seed: state.seed + 1 }), evolve()), { icon: "dice", kind: "bare" });
+  const animal = mover("The animal", which, "accent", "Its mean turn, with the arena scaled so that R is 300 px");
+  const agent = mover("An evolved agent", [goal, again], "warm", "Its rule");
+
+  const arenaHelp = "circle, rectangle or polygon to fit one; or circle:CX,CY,R or rectangle:X0,Y0,X1,Y1 in the file's units";
+  const arena = textField({ label: "Arena", help: arenaHelp, placeholder: "fit one", numeric: false }, (text) => read({ arena: text }));
+  const step = textField({ label: "Step", unit: "R", help: "A share of the radius or half-width, or: kicks" }, (text) => read({ step: text }));
+  const yChoices = [["usual", "As usual", "Down, but up for EthoVision"], ["down", "y down"], ["up", "y up"]];
+  const y = segmented({ label: "Which way y points", choices: yChoices }, (chosen) => note.guard(() => read({ y: chosen })));
+  const note = message();
+  const notes = h("div.notes.scroll.grow");
+  const source = card(
+    "Your tracks",
+    [],
+    button("Choose a file", () => chooseFiles(null, take, true), { icon: "upload", kind: "primary" }),
+    h("p.hint", "Or drop it here: any table with x and y, or a file from DeepLabCut, SLEAP, idtracker.ai, TRex, ToxTrac or EthoVision."),
+    note,
+    arena,
+    step,
+    y,
+    notes,
+  );
+  root.append(source, animal.element, agent.element, h("section.card.controls", player.element));
+  acceptDrops(root, take);
+
+  function change(changes) {
+    state = { ...state, ...changes };
+    shell.remember(Object.fromEntries(Object.entries(state).filter(([name, value]) => value !== DEFAULTS[name])));
+    for (const [name, control] of Object.entries({ arena, step, y, goal })) control.set(state[name]);
+  }
+
+  function take(chosen) {
+    return note.guard(async () => {
+      const names = [];
+      for (const file of chosen) names.push(await upload(file, (share) => notes.replaceChildren(`Sending ${file.name}: ${number(100 * share)}%`)));
+      // An arena's measures belong to the file before.
+      await read(state.arena.includes(":") && files.length ? { arena: "" } : {}, names).catch((error) => {
+        files = names; // so that a mended arena or step applies to this file
+        notes.replaceChildren();
+        for (const each of [animal, agent]) each.set(null);
+        evolving?.stop();
+        evolvedFor = null;
+        throw error;
+      });
+    });
+  }
+
+  async function read(changes, names = files) {
+    const next = { ...state, ...changes };
+    const found = await busy(animal.element, () => call("animals.read", { files: names, arena: next.arena, step: next.step, y: next.y }));
+    files = names;
+    change(changes);
+    note.set();
+    const advice = "For intervals and fits, run sspp tracks. To rank the goals, run sspp infer.";
+    notes.replaceChildren(...[...found.notes, `Arena: ${found.arena}`, advice].map((line) => h("p.hint", line)));
+    which.offer(found.animals.map((name, i) => [i, /^\d+$/.test(name) ? `Animal ${name}` : name]));
+    await show();
+  }
+
+  async function show() {
+    const view = await call("animals.animal", { number: Number(which.input.value) });
+    animal.set(view);
+    player.load(view.x.length - 1);
+    const setting = JSON.stringify([view.step, view.arena]);
+    if (setting !== evolvedFor) (evolvedFor = setting), evolve();
+  }
+
+  function evolve() {
+    evolving?.stop();
+    agent.set(null);
+    const aim = state.goal === "survive" ? { goal: "survive" } : { cost: Number(state.goal) };
+    const mine = (evolving = job("animals.agent", { number: Number(which.input.value), seed: state.seed, ...aim }));
+    agent.say("Getting ready to evolve it…");
+    return agent.note.guard(async () => {
+      for await (const part of mine) {
+        if (part.x) agent.set(part), player.seek(player.time);
+        else agent.say(`Evolving it in this arena: generation ${part.generation} of ${part.of}`);
+      }
+    });
+  }
+
+  return {
+    async open(given) {
+      const text = (name) => String(given[name] ?? DEFAULTS[name]);
+      change({ arena: text("arena"), step: text("step"), y: text("y"), goal: text("goal"), seed: Number(given.seed) || 0 });
+      evolvedFor = null;
+      player.play();
+      await note.guard(() => read({}));
+    },
+  };
+}
+
+/** A card that replays one mover in its arena, over its rule. A life shorter than the animal's starts again. */
+function mover(title, tools, colour, caption) {
+  let view = null;
+  let at = 0;
+  const path = new Canvas(`${title}'s path`, (...size) => view && drawPath(...size, view, at, theme[colour]));
+  const rule = new Canvas(caption, (context, width, height) => {
+    if (!view) return;
+    const plot = drawRule(context, width, height, view.rule, { limit: view.limit });
+    markState(context, plot, view, Math.floor(at), view.rule.reach);
+  });
+  const help = "Mean turn within 0.2 R of the wall; positive is to the left";
+  const stats = [stat("Wall on left", help), stat("Wall on right", help), stat("Just following it", "The turn that keeps a mover at 0.1 R from the wall")];
+  const [status, note] = [h("p.hint"), message()];
+  path.element.classList.add("square");
+  return {
+    note,
+    element: card(title, tools, note, path.element, h("div.stats", stats), status, rule.element),
+    say: (words) => setText(status, words),
+    set(next) {
+      view = next && { ...next, limit: turnLimit(next.rule.turn) };
+      at = 0;
+      const shown = view ? [...view.turns.map((side) => side.turn_deg), view.baseline] : [null, null, null];
+      stats.forEach((each, i) => each.set(shown[i] == null ? "–" : `${i === 2 ? "±" : ""}${number(shown[i], 1)}°`));
+      setText(status, view ? caption : "");
+      for (const each of [path, rule]) each.redraw();
+    },
+    paint(time) {
+      if (!view) return;
+      at = time % view.x.length;
+      for (const each of [path, rule]) each.paint();
+    },
+  };
+}
+
+/** Degrees that hold nine tenths of a rule's turns: an animal's mean turns are far smaller than an agent's. */
+function turnLimit(turns) {
+  const sizes = turns.filter(Number.isFinite).map((turn) => Math.abs(degrees(turn))).sort();
+  return [10, 20, 30, 60, 90].find((limit) => sizes[Math.floor(0.9 * sizes.length)] <= limit) ?? 180;
+}
+
+function drawPath(context, width, height, _scale, { x, y, piece, arena }, at, colour) {
+  const floor = new Floor(arena, width, height);
+  const place = (u, v) => floor.at(u, v);
+  floor.fill(context);
+  floor.drawWalls(context);
+
+  const last = Math.floor(at);
+  const share = piece[last + 1] === piece[last] ? at - last : 0;
+  const head = place(...[x, y].map((axis) => axis[last] + (share && share * (axis[last + 1] - axis[last]))));
+  for (const [steps, ink, thickness] of [[15 * TAIL, faded(colour, 0.3), 1], [TAIL, colour, 2]]) {
+    context.beginPath();
+    for (let i = Math.max(0, last - steps); i <= last; i++) context[piece[i] === piece[i - 1] ? "lineTo" : "moveTo"](...place(x[i], y[i]));
+    context.lineTo(...head);
+    Object.assign(context, { strokeStyle: ink, lineWidth: thickness }).stroke();
+  }
+  disc(context, ...head, 6, colour, theme.card, 2);
+}

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.explorer.pages import animals
+
+ANGLES = np.arange(3000) / 50
+CIRCLING = "id,x,y\n" + "".join(f"<b>Léa</b>,{9 * np.cos(a):.4f},{9 * np.sin(a):.4f}\n" for a in ANGLES)
+
+
+def send(visitor, name, text):
+    visitor.uploads.receive(name, len(text.encode()), 0, text.encode())
+    return [name]
+
+
+def test_the_agent_is_evolved_in_the_animals_arena_at_its_step(visitor):
+    next(animals.read(visitor, send(visitor, "a.csv", CIRCLING), "rectangle:-15,-10,15,10", 0.2, "up"))
+    with Pool(1) as pool:
+        *_, agent = animals.agent(visitor, pool=pool, goal="survive")
+    for view in animals.animal(visitor), agent:
+        assert (view["arena"]["width"], view["arena"]["height"]) == (900, 600)
+        assert np.hypot(np.diff(view["x"]), np.diff(view["y"])) == pytest.approx(60, abs=0.01)
+
+
+def test_a_refusal_names_the_file_and_not_the_servers_folder(visitor):
+    with pytest.raises(InputError, match=r"^a\.csv: no columns say x and y"):
+        next(animals.read(visitor, send(visitor, "a.csv", "lon,lat\n1,2\n")))
+
+
+def test_uploads_have_lower_limits_than_the_command(visitor):
+    wide = ",".join(f"x{i},y{i}" for i in range(500)) + "\n" + "1,2," * 500
+    with pytest.raises(InputError, match="the limit is 800"):
+        next(animals.read(visitor, send(visitor, "a.csv", wide)))
+
+
+def test_a_chosen_file_replays_beside_an_agent(visit, tmp_path):
+    page = visit("#animals?goal=survive")
+    expect(page.get_by_text("Simulated, not real")).to_be_visible()
+    (tmp_path / "mine.csv").write_text(CIRCLING, encoding="utf-8")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a file").click()
+    chooser.value.set_files(tmp_path / "mine.csv")
+    expect(page.get_by_label("Animal", exact=True)).to_have_text("<b>Léa</b>")
+    page.get_by_label("Arena", exact=True).fill("circle:0,0,10")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Wall on left").first).to_have_text("−6.4°")
+    expect(page.get_by_text("Its rule")).to_be_visible()
+    page.get_by_role("textbox", name="Step").fill("abc")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text('the step cannot be "abc"')).to_be_visible()
