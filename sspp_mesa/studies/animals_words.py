@@ -34,9 +34,10 @@ def reading_notes(recordings: Recordings) -> list[str]:
         counts |= {"of low likelihood": row.low_likelihood, "at wild jumps": row.wild_jumps}
         dropped = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count) or "none"
         point = f' at "{row.keypoint}"' if row.keypoint else ""
+        still = f" Left out: {row.too_still} that moved too little to fit an arena to." if row.too_still else ""
         lines.append(
             f"{row.file}: {row.positions:,} positions of {row.individuals:,} animal(s){point}, with y assumed "
-            f"{row.y_axis}. Dropped: {dropped}."
+            f"{row.y_axis}. Dropped: {dropped}.{still}"
         )
     return lines
 

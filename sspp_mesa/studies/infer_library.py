@@ -84,7 +84,7 @@ class Library:
 
     def _seen(self, lives: list[np.ndarray], viewing: Viewing, rng: np.random.Generator) -> Trail:
         """The animal's frames a step and its tracker's errors are not known, so agents get a range of both."""
-        frames_a_step = rng.choice([1, rng.integers(2, 7), rng.uniform(1.5, 6)])
+        frames_a_step = rng.choice(np.array([1, rng.integers(2, 7), rng.uniform(1.5, 6)]))
         noise = 0 if rng.random() < 0.1 else self.experiment.speed * np.exp(rng.uniform(np.log(0.005), np.log(0.12)))
         frames, points = film(lives, rng, frames_a_step, noise, viewing.piece * rng.uniform(0.7, 1.5))
         if rng.random() < 0.5:  # false detections, of which cleaning misses the near ones

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from sspp_mesa.tracks.reading import read_tracks
 from sspp_mesa.tracks.scenes import Scene, find_scenes
 from sspp_mesa.tracks.tanks import parse_arena
 
-Source = str | PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,12 @@ def load_recordings(
             raise InputError(
                 f"{name}: no positions are left after cleaning. Lower --min-likelihood, or use --no-clean."
             )
-        found = list(find_scenes(tracks, name, arena, y_down))
+        found = find_scenes(tracks, name, arena, y_down)
         scenes += found
         about = {"file": name, "format": tracks.attrs.get("format", "frame"), "keypoint": tracks.attrs.get("keypoint")}
         about |= {"y_axis": "down" if found[0].y_down else "up", "individuals": tracks["individual"].nunique()}
         rows.append(about | {"positions": len(tracks), "gaps": sum(scene.gaps for scene in found)})
+        rows[-1]["too_still"] = about["individuals"] - sum(scene.tracks["individual"].nunique() for scene in found)
         dropped = tracks.attrs.get("dropped", {})
         rows[-1] |= {column: dropped.get(why, 0) for why, column in _DROPPED.items()}
     return Recordings(scenes, pd.DataFrame(rows))

@@ -1,7 +1,7 @@
 """The animals of one arena, brought to the frame that simulated agents give."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -109,8 +109,11 @@ def step_share(scenes: list[Scene], step: float | None) -> float:
     return float(np.clip(np.round(np.median(lengths) / RADIUS, 3), SHORTEST_STEP, LONGEST_STEP))
 
 
-def find_scenes(tracks: pd.DataFrame, name: str, arena: str = "auto", y_down: bool | None = None) -> Iterator[Scene]:
-    """A scene for each arena in the tracks. `arena` is as `--arena` takes it; `y_down` is by default the format's."""
+def find_scenes(tracks: pd.DataFrame, name: str, arena: str = "auto", y_down: bool | None = None) -> list[Scene]:
+    """A scene for each arena in the tracks. `arena` is as `--arena` takes it; `y_down` is by default the format's.
+
+    Of several fitted arenas, those whose animals hardly moved are left out: their fit would be to the jitter.
+    """
     asked = parse_arena(arena)
     y_down = tracks.attrs.get("y_down", True) if y_down is None else y_down
     border = np.array(tracks.attrs.get("border", []))
@@ -121,23 +124,32 @@ def find_scenes(tracks: pd.DataFrame, name: str, arena: str = "auto", y_down: bo
         parts = list(tracks.groupby(apart + 1))
     else:
         parts = [("", tracks)]
+    scenes, refusal = [], "it has no positions."
     for label, part in parts:
         title = name if len(parts) == 1 else f"{name}, arena {str(label).removeprefix('Arena ')}"
         try:
-            if isinstance(asked, Tank):
-                tank = asked
-            elif len(border) > 3 and len(parts) == 1:
-                drawn = fit_tank(border[:, 0], border[:, 1], asked)
-                tank = Tank(drawn.shape, drawn.measures, "file")
-            else:
-                tank = fit_tank(part["x"].to_numpy(float), part["y"].to_numpy(float), asked)
+            scenes.append(Scene(title, part, _tank(asked, part, border if len(parts) == 1 else border[:0]), y_down))
         except InputError as error:
-            raise InputError(f"{title}: {error}") from None
-        scene = Scene(title, part, tank, y_down)
-        if (outside := np.mean(scene.wall_distance < -0.1)) > 0.4:
-            x, y = part["x"], part["y"]
-            raise InputError(
-                f'{title}: {outside:.0%} of its positions are well outside the arena "{tank}". They span x from '
-                f"{x.min():.5g} to {x.max():.5g} and y from {y.min():.5g} to {y.max():.5g}: use the same units."
-            )
-        yield scene
+            refusal = str(error)
+    if not scenes:
+        raise InputError(f"{name}: {refusal}")
+    usual = np.quantile([scene.tank.radius for scene in scenes], 0.75, method="higher")
+    return [_checked(scene) for scene in scenes if scene.tank.radius > usual / 4]
+
+
+def _tank(asked: Tank | str, tracks: pd.DataFrame, border: np.ndarray) -> Tank:
+    if isinstance(asked, Tank):
+        return asked
+    if len(border) > 3:
+        return replace(fit_tank(border[:, 0], border[:, 1], asked), source="file")
+    return fit_tank(tracks["x"].to_numpy(float), tracks["y"].to_numpy(float), asked)
+
+
+def _checked(scene: Scene) -> Scene:
+    if (outside := np.mean(scene.wall_distance < -0.1)) > 0.4:
+        x, y = scene.tracks["x"], scene.tracks["y"]
+        raise InputError(
+            f'{scene.name}: {outside:.0%} of its positions are well outside the arena "{scene.tank}". They span x from '
+            f"{x.min():.5g} to {x.max():.5g} and y from {y.min():.5g} to {y.max():.5g}: use the same units."
+        )
+    return scene

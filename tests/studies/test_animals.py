@@ -63,6 +63,13 @@ def test_separate_files_and_separate_arenas_are_not_a_group():
         assert len(result.individuals) == len(result.arenas) == 2
 
 
+def test_a_still_animal_in_a_plate_is_left_out_and_counted():
+    wells = [circling(9), circling(9, 2), circling(0.05, 3), circling(0, 4)]
+    recordings = load_recordings(pd.concat(wells).assign(arena=lambda table: table["individual"]))
+    assert [scene.tank.radius for scene in recordings.scenes] == approx([9, 9], abs=0.01)
+    assert recordings.files["too_still"].tolist() == [2]
+
+
 def test_trex_files_of_one_video_are_one_group(tmp_path):
     for name in ("a_fish0", "a_fish1", "b_fish0"):
         np.savez(tmp_path / name, **circling(9)[["frame", "x", "y"]])
