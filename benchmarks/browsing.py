@@ -2,7 +2,7 @@
 
     python -m benchmarks.browsing OUT_DIR [LINK...]
 
-takes a screenshot of each link (such as "#evolve"; every page by default) at 1280 × 720 and on a phone, in light and dark.
+takes a screenshot of each link, such as "#evolve", at 1280 × 720 and on a phone, in light and dark.
 """
 
 import re
@@ -63,7 +63,7 @@ def chromium() -> Iterator[Browser | None]:
         names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
         path = next(filter(None, map(shutil.which, names)), None)
         expect.set_options(timeout=PATIENCE * 500)
-        yield path and playwright.chromium.launch(executable_path=path, args=["--disable-gpu"]) or None
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"]) if path else None
 
 
 class Tab:

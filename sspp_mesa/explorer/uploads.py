@@ -20,9 +20,7 @@ class Uploads:
     def receive(self, name: str, size: int, offset: int, data: bytes) -> None:
         """Store the piece at `offset` of a file of `size` bytes."""
         if size > LARGEST_TOTAL:
-            raise InputError(
-                f"{name} is over {LARGEST_TOTAL // 1_000_000} MB, the most that the explorer takes. Use the command line."
-            )
+            raise InputError(f"{name} is over the explorer's {LARGEST_TOTAL // 1_000_000} MB. Use the command line.")
         if offset == 0:
             self._begin(name, size)
         path = self.path(name)

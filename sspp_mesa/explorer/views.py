@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sspp_mesa.analysis.rules import RULE_BINS, rule_of
+from sspp_mesa.analysis.rules import rule_of
 from sspp_mesa.explorer.brains import wiring
 from sspp_mesa.wall.arenas import CELL
 from sspp_mesa.wall.objectives import Rounds, score_rounds
@@ -18,7 +18,8 @@ from sspp_mesa.wall.user_code import UserCode
 
 TEST_ROUNDS = 64
 SWARM_FRAMES = 80
-_THUMBNAIL_BINS = (24, 24)
+FINE_BINS = (100, 144)  # for a rule that is drawn large
+_THUMBNAIL_BINS = (32, 32)
 
 
 def arena_view(experiment: WallExperiment) -> dict[str, Any]:
@@ -29,8 +30,9 @@ def arena_view(experiment: WallExperiment) -> dict[str, Any]:
 
 
 def rule_view(experiment: WallExperiment, rule: pd.DataFrame) -> dict[str, Any]:
-    """A rule on the standard grid, as (distances, angles) arrays."""
-    maps = {name: rule[name].to_numpy().reshape(RULE_BINS) for name in ("turn", "speed", "spread") if name in rule}
+    """One rule on a grid, as (distances, angles) arrays."""
+    shape = -1, rule["wall_angle"].nunique()
+    maps = {name: rule[name].to_numpy().reshape(shape) for name in ("turn", "speed", "spread") if name in rule}
     return {**maps, "reach": experiment.geometry.clearance, "fastest": experiment.speed}
 
 

@@ -94,7 +94,7 @@ def _individual(experiment: WallExperiment, genome: np.ndarray, start: np.ndarra
     return {
         "arena": views.arena_view(experiment),
         "rows": views.life_view(experiment, genome, start),
-        "rule": views.rule_view(experiment, rule_of(experiment, genome)),
+        "rule": views.rule_view(experiment, rule_of(experiment, genome, views.FINE_BINS)),
         "average": {name: getattr(rounds, name).mean() for name in ("score", "cells", "steps")},
         "brain": brains.brain_view(experiment, genome),
     }

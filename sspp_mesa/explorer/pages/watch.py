@@ -119,7 +119,7 @@ def live(visitor: Visitor, settings: Settings, genome: list[float], start: Start
         "last": rounds.steps[0, 0],
         "score": rounds.score[0, 0],
         "average": rounds.score[0, 1:].mean(),
-        "rule": views.rule_view(experiment, rule_of(experiment, genes)),
+        "rule": views.rule_view(experiment, rule_of(experiment, genes, views.FINE_BINS)),
         "fish": views.rule_view(experiment, FishRule().rule(reach)),
         "network": {
             "layers": [experiment.inputs, experiment.hidden, experiment.outputs],

@@ -40,7 +40,7 @@ export class Canvas {
   }
 
   /** Draw now; for use within a frame, such as in a player's `onframe`. */
-  paint(canvas = this.canvas, scale = Math.min(devicePixelRatio, 2)) {
+  paint(canvas = this.canvas, scale = Math.min(devicePixelRatio, 2) * (this.canvas.currentCSSZoom ?? 1)) {
     this.#dirty = false;
     if (!this.width || !this.height) return;
     const [width, height] = [Math.round(this.width * scale), Math.round(this.height * scale)];
@@ -57,8 +57,8 @@ export class Canvas {
 
   /** A pointer event's place, as [x, y] in the canvas. */
   place(event) {
-    const { left, top } = this.canvas.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top];
+    const { left, top, width } = this.canvas.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top].map((length) => (length * this.width) / width);
   }
 
   /** The picture as a PNG, at three times its size on screen. */

@@ -16,6 +16,7 @@ const ICONS = {
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   save: "M5 4h11l4 4v12H5zM8 4v5h7M8 20v-6h9v6",
   settings: "M4 7h9M17 7h3M4 17h3M11 17h9M15 4.5v5M9 14.5v5",
+  more: "M5 11.5v1M12 11.5v1M19 11.5v1",
   close: "M6 6l12 12M18 6L6 18",
   next: "M5 12h14M13 6l6 6-6 6",
   back: "M19 12H5M11 6l-6 6 6 6",
@@ -60,6 +61,9 @@ export function card(title, tools, ...children) {
   return h("section.card", h("header", h("h2", title), h("div.tools", tools)), children);
 }
 
+/** An entry in a chart's key. `colour` is a name from theme.css. */
+export const key = (words, colour) => h("span.key", { style: `--colour: var(--${colour})` }, words);
+
 /** A figure under its label. `element.set(text)` changes it. */
 export function stat(label, title) {
   const value = h("output", { "aria-live": "off", "aria-label": label }, "–");
@@ -91,8 +95,10 @@ export function menu(label, options, ...children) {
   panel.ontoggle = ({ newState }) => {
     panel.classList.toggle("placed", newState === "open");
     const { left, bottom } = opener.getBoundingClientRect();
-    panel.style.left = `${Math.max(8, Math.min(left, innerWidth - panel.offsetWidth - 8))}px`;
-    panel.style.top = `${Math.max(8, Math.min(bottom + 6, innerHeight - panel.offsetHeight - 8))}px`;
+    const zoom = opener.currentCSSZoom ?? 1;
+    panel.style.left = `${Math.max(8, Math.min(left / zoom, innerWidth / zoom - panel.offsetWidth - 8))}px`;
+    panel.style.top = `${bottom / zoom + 6}px`;
+    panel.style.maxHeight = `${Math.max(200, (innerHeight - bottom) / zoom - 14)}px`;
   };
   panel.onclick = ({ target }) => target.closest(".menu > button") && panel.hidePopover();
   return h("span.menu-holder", opener, panel);

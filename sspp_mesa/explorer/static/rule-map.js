@@ -2,15 +2,17 @@
 
 import { blend, disc, faded, stroke, text, theme } from "./canvas.js";
 import { axes } from "./chart.js";
-import { degrees, h, number } from "./dom.js";
+import { clamp, degrees, h, number } from "./dom.js";
 
+const SHADES = 360;
+const NO_DATA = [140, 140, 140, 70];
 const images = new WeakMap();
 
 /** Red turns right and blue left, as in the paper. The curve lets small turns show. */
 export function turnScale(limit = 180) {
   const colours = theme.dark
-    ? ["#ffd0c2", theme.right, "#8c3a38", "#1d212c", "#2b5d94", theme.left, "#cfe6ff"]
-    : ["#7d1420", theme.right, "#f3ac91", "#f9f8f5", "#9cc8e6", theme.left, "#123a73"];
+    ? ["#ec6a58", "#b04640", "#66302f", "#1d212c", "#24466e", "#3474b8", "#5aabf5"]
+    : ["#a82430", "#dd6450", "#f6bba2", "#f9f8f5", "#abd0e9", "#4c93cc", "#1c539b"];
   const share = (turn) => 0.5 + 0.5 * Math.sign(turn) * Math.min(1, Math.abs(degrees(turn)) / limit) ** 0.7;
   const end = (limit * Math.PI) / 180;
   const marks = [[`${limit}°`, "left"], ["0°"], [`${limit}°`, "right"]];
@@ -28,9 +30,11 @@ export function mapImage(values, scale, [rows, columns] = values.shape) {
   const key = `${scale.key} ${theme.dark}`;
   if (images.get(values)?.key === key) return images.get(values);
   const pixels = new ImageData(columns, rows);
+  const [low, high] = scale.range;
+  const shades = Array.from({ length: SHADES + 1 }, (_, i) => [...scale.colour(low + ((high - low) * i) / SHADES), 255]);
   for (let i = 0; i < rows * columns; i++) {
     const at = 4 * ((rows - 1 - Math.floor(i / columns)) * columns + (i % columns));
-    pixels.data.set(Number.isFinite(values[i]) ? [...scale.colour(values[i]), 255] : [140, 140, 140, 70], at);
+    pixels.data.set(shades[Math.round(SHADES * clamp((values[i] - low) / (high - low), 0, 1))] ?? NO_DATA, at);
   }
   const image = Object.assign(h("canvas", { width: columns, height: rows }), { key });
   image.getContext("2d").putImageData(pixels, 0, 0);

@@ -31,7 +31,9 @@ export function wallForm(groups, onchange, open = []) {
     for (const each of switches) each.set(senses.map(nameOf).includes(each.sense));
     for (const { name, needs } of plain) fields[name].hidden = Boolean(needs) && valueOf(settings, needs[0]) !== needs[1];
   };
-  /** Open the groups that hold these settings. */
-  element.reveal = (names) => names.forEach((name) => fields[name] && (fields[name].closest("details").open = true));
+  /** Open only the groups that hold these settings. */
+  element.reveal = (names) => {
+    for (const group of element.children) group.open = names.some((name) => group.contains(fields[name] ?? null));
+  };
   return element;
 }

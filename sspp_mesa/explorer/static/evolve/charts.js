@@ -1,8 +1,8 @@
 // How a run's scores went: the learning curve, and the spread within one generation.
 
-import { disc, faded, stroke, text, theme } from "../canvas.js";
+import { disc, faded, stroke, theme } from "../canvas.js";
 import { axes, band, bars, curve, placeholder } from "../chart.js";
-import { clamp, number } from "../dom.js";
+import { clamp } from "../dom.js";
 
 const BINS = 32;
 
@@ -10,14 +10,14 @@ const quantile = ({ quantiles }, share) => quantiles[Math.round(share * (quantil
 
 /** The scores to show. A few agents can be thousands of points below zero, so the range stops short of them. */
 function scoreRange(generations, earlier = []) {
-  const bests = [...generations.map((each) => each.best), ...earlier];
+  const bests = [...generations, ...earlier].map((each) => each.best);
   const high = Math.max(...bests, 0);
   const lowest = Math.min(0, ...generations.map((each) => quantile(each, 0.1)));
   const low = Math.max(lowest, Math.min(-0.25 * high, 1.5 * Math.min(...bests)));
   return [low, high + 0.05 * (high - low || 1)];
 }
 
-/** `earlier` holds the best scores of the run before. Returns the plot. */
+/** `earlier` holds the best and median scores of the run before. Returns the plot. */
 export function drawLearning(context, width, height, { generations, planned, shown, earlier }) {
   if (!generations.length && !earlier.length) return placeholder(context, width, height, "Scores will climb here");
   const x = { range: [0, Math.max(1, planned - 1, earlier.length - 1)], label: "Generation", whole: true };
@@ -28,7 +28,9 @@ export function drawLearning(context, width, height, { generations, planned, sho
   context.clip();
   const column = (read) => generations.map(read);
   band(context, plot, column((each) => quantile(each, 0.1)), column((each) => quantile(each, 0.9)), faded(theme.accent, 0.16));
-  curve(context, plot, earlier, theme.soft, { width: 1.3, dash: [3, 4] });
+  for (const [name, colour] of [["best", theme.warm], ["median", theme.accent]]) {
+    curve(context, plot, earlier.map((each) => each[name]), faded(colour, 0.75), { width: 1.3, dash: [2, 4] });
+  }
   curve(context, plot, column((each) => each.median), theme.accent);
   curve(context, plot, column((each) => each.best), theme.warm);
   if (generations[shown]) {
@@ -46,11 +48,9 @@ export function drawSpread(context, width, height, { generations, shown }) {
   const shares = new Array(BINS).fill(0);
   for (const score of quantiles) shares[clamp(Math.floor((BINS * (score - low)) / (high - low)), 0, BINS - 1)] += 100 / quantiles.length;
   const top = [10, 20, 50, 100].find((limit) => Math.max(...shares) <= limit + 1e-6);
-  const x = { range: [low, high], label: quantiles[0] < low ? "Score (the first bar holds all lower ones)" : "Score" };
+  const x = { range: [low, high], label: quantiles[0] < low ? "Score (first bar: all lower)" : "Score" };
   const y = { range: [0, top], ticks: [0, top / 2, top], label: "Agents", format: (share) => `${share}%` };
   const plot = axes(context, width, height, { x, y, margin: { left: 56 } });
   bars(context, plot, shares, [low, high], theme.accent);
   stroke(context, [[plot.x(best), plot.top], [plot.x(best), plot.bottom]], theme.warm, 2);
-  const [gap, align] = plot.x(best) > plot.left + 80 ? [-5, "right"] : [5, "left"];
-  text(context, `best ${number(best)}`, plot.x(best) + gap, plot.top + 7, { colour: theme.warm, weight: 700, align, halo: theme.card });
 }

@@ -142,7 +142,7 @@ export default function comparePage(root, { remember, go }) {
     async open({ step, speed, ...state }) {
       view = OPENING;
       player.setSpeed(speed);
-      player.play(step == null);
+      player.play(!Number.isFinite(step));
       await refresh();
       await show(state, Number.isFinite(step) ? step : 0).catch(async (error) => {
         await show({}); // so that a damaged link still leaves a working page

@@ -5,7 +5,7 @@ import { Canvas, text, theme } from "../canvas.js";
 import { call, job, latest } from "../channel.js";
 import { placeholder } from "../chart.js";
 import { segmented, select, slider, textField } from "../controls.js";
-import { busy, button, card, clamp, h, menu, message, number, setText, toast } from "../dom.js";
+import { busy, button, card, clamp, h, key, menu, message, number, setText, toast } from "../dom.js";
 import { drawLearning, drawSpread } from "../evolve/charts.js";
 import { drawSwarm } from "../evolve/swarm.js";
 import { copy, download } from "../files.js";
@@ -70,8 +70,9 @@ export default async function evolvePage(root, { remember, go }) {
   const watchButton = button("Watch it", () => {
     go("watch", { ...run.generations[run.shown].brain, own: `Champion of generation ${run.shown}` });
   }, { icon: "eye" });
-  const key = (words, colour) => h("span.key", { style: `--colour: var(--${colour})` }, words);
+  const [medianNow, bestNow] = ["Median", "Best"].map((label) => h(`output.${label.toLowerCase()}`, { "aria-label": label, "aria-live": "off" }));
   const earlierKey = key("last run", "soft");
+  earlierKey.classList.add("dashed");
   const picture = (file, canvas) => button(`Download the ${file}`, async () => download(`${file}.png`, await canvas.png()), { icon: "download", kind: "bare" });
 
   root.append(
@@ -88,7 +89,7 @@ export default async function evolvePage(root, { remember, go }) {
     h(
       "div.column",
       card("Learning", [key("best", "warm"), key("median", "accent"), earlierKey, picture("learning curve", learning)], learning.element),
-      card("Spread of scores", [], spread.element),
+      card("Spread", [medianNow, bestNow], spread.element),
       card("Champion's rule", watchButton, rule.element),
     ),
   );
@@ -97,6 +98,7 @@ export default async function evolvePage(root, { remember, go }) {
     plan = await call("evolve.plan", { settings, change: changes });
     if (running && (plan.identity !== begun.identity || plan.generations !== begun.generations)) pause();
     form.set(plan.settings);
+    command.replaceChildren(...plan.command.split(/ (?=--)/).flatMap((option, i) => [i ? " " : "", h("span", option)]));
     display();
   }
 
@@ -107,7 +109,6 @@ export default async function evolvePage(root, { remember, go }) {
     const done = run.generations.length;
     preset.set(settings.name);
     size.set(Object.keys(sizes).find((each) => Object.entries(sizes[each]).every(([what, value]) => (settings[what] ?? usual[what]) === value)));
-    setText(command, plan.command);
     startButton.set(...(running ? ["Pause", "pause"] : [canGoOn() ? "Go on" : "Start", "play"]));
     cancelButton.disabled = !begun;
     saver.firstChild.disabled = watchButton.disabled = replay.disabled = scrubber.input.disabled = !done;
@@ -117,6 +118,9 @@ export default async function evolvePage(root, { remember, go }) {
     status.style.setProperty("--filled", `${begun ? (100 * done) / run.planned : 0}%`);
     scrubber.range(0, Math.max(0, done - 1));
     scrubber.set(run.shown);
+    const shown = run.generations[run.shown];
+    setText(medianNow, shown ? `median ${number(shown.median)}` : "");
+    setText(bestNow, shown ? `best ${number(shown.best)}` : "");
     earlierKey.hidden = !run.earlier.length;
     for (const canvas of [learning, spread, rule, floor]) canvas.redraw();
     // A run is repeatable, so its link need only say to run it again.
@@ -183,7 +187,7 @@ export default async function evolvePage(root, { remember, go }) {
   }
 
   function cancel() {
-    if (run.generations.length > 1) run.earlier = run.generations.map((generation) => generation.best);
+    if (run.generations.length > 1) run.earlier = run.generations.map(({ best, median }) => ({ best, median }));
     Object.assign(run, { generations: [], shown: 0 });
     [begun, swarm, follow] = [null, null, "latest"];
     setText(title, "Swarm");
@@ -202,11 +206,11 @@ export default async function evolvePage(root, { remember, go }) {
 
   await replan({ preset: "reference", ...sizes.class });
   return {
-    async open({ settings, start: started, generation, reveal = [] }) {
+    async open({ settings, start: started, generation, reveal, against }) {
       cancel();
-      if (!started) run.earlier = [];
+      if (!against) run.earlier = []; // a lesson asks for the run before to stay on the chart
       await busy(floor.element, () => replan(settings ?? { preset: "reference", ...sizes.class }));
-      form.reveal(reveal);
+      if (Array.isArray(reveal)) form.reveal(reveal);
       if (started) start(generation);
     },
   };

@@ -3,7 +3,7 @@
 import { LifeView, pace } from "../arena.js";
 import { Canvas } from "../canvas.js";
 import { call, latest } from "../channel.js";
-import { busy, button, card, h, menu, message, number, stat } from "../dom.js";
+import { busy, button, card, h, key, menu, message, number, stat } from "../dom.js";
 import { acceptDrops, chooseFiles, download } from "../files.js";
 import { Player } from "../player.js";
 import { sourcePicker } from "../sources.js";
@@ -17,6 +17,7 @@ const LARGEST_FILE = 1_000_001; // one byte over what the server takes, so that 
 
 export default async function watchPage(root, { remember, go }) {
   // What the link holds: source, trial, own (the name of a brain from no source), settings, genome, start, seed, gene, map.
+  // A lesson adds `hold`, which hides how the life goes until it is played.
   let view = {};
   let wanted = {}; // the same, with changes that the server has not answered yet
   let life = null;
@@ -30,7 +31,7 @@ export default async function watchPage(root, { remember, go }) {
   const arena = new Canvas("The arena, with the agent and its trail", (...frame) => {
     if (!life) return;
     const paused = !player.playing;
-    lifeView.draw(...frame, time, { senses: true, ahead: (paused && view.preview !== false) || editing !== null ? life.ready : 0 });
+    lifeView.draw(...frame, time, { senses: true, ahead: (paused && !view.hold) || editing !== null ? life.ready : 0 });
     if (paused) drawHandle(frame[0], lifeView, time);
   });
   arena.element.classList.add("square");
@@ -65,14 +66,13 @@ export default async function watchPage(root, { remember, go }) {
     picture("rule", rule.canvas),
   );
   const others = menu(
-    "More",
-    { icon: "settings", kind: "bare" },
+    "Other brains",
+    { icon: "more", kind: "bare" },
     item("A random brain", "dice", async () => replaceBrain(await call("watch.vary", { ...brain(), afresh: true }), "Random brain")),
     item("A blank brain, all zeros", "reset", () => replaceBrain({ genome: view.genome.map(() => 0) }, "Hand-made brain")),
     item("Compare with a champion", "next", () => go("compare", { left: brain() })),
   );
   const mutate = action("Mutate", async () => replaceBrain(await call("watch.vary", brain())), { icon: "mutate", title: "Make a child of this brain, as evolution does" });
-  const key = (words, colour) => h("span.key", { style: `--colour: var(--${colour})` }, words);
   root.append(
     h(
       "section.card.stage",
@@ -99,7 +99,7 @@ export default async function watchPage(root, { remember, go }) {
       if (wanted === asked) wanted = view;
       throw error;
     }
-    view = { ...asked, gene: wanted.gene, map: wanted.map };
+    view = { ...asked, gene: wanted.gene, map: wanted.map, hold: wanted.hold };
     lifeView.show(life.arena, life.rows, life.last);
     network.show(life.network, life.rows);
     player.rate = pace(life.arena);
@@ -130,7 +130,7 @@ export default async function watchPage(root, { remember, go }) {
     world.set(view.settings);
     rule.show(view.map, life);
     undo.disabled = !undone.length;
-    const hidden = view.preview === false && !player.playing;
+    const hidden = view.hold && !player.playing;
     stats.fate.set(hidden ? "?" : lifeView.dies ? `dies at ${number(life.last + 1)}` : "survives");
     stats.fate.classList.toggle("bad", lifeView.dies && !hidden);
     stats.final.set(hidden ? "?" : number(life.score));
@@ -140,7 +140,7 @@ export default async function watchPage(root, { remember, go }) {
   }
 
   function link() {
-    if (player.playing && view.preview === false) return adjust({ preview: null });
+    if (view.hold && (player.playing || player.time > 0)) return adjust({ hold: null });
     const { playing, speed } = player;
     remember({ ...view, step: playing ? null : Math.floor(player.time), speed: speed === 1 ? null : speed });
   }
@@ -226,7 +226,7 @@ export default async function watchPage(root, { remember, go }) {
       await choose(source, state.trial ?? 0, state, first);
     }
     player.setSpeed(speed);
-    player.play(step == null);
+    player.play(!Number.isFinite(step) && !state.hold);
     link();
     await listed;
   }

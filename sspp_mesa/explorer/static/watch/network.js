@@ -56,7 +56,7 @@ export class NetworkView extends Canvas {
     const { genome, step, rows } = this;
     if (genome.length !== wiring.length) return;
     const values = rows.activations.subarray(step * neurons.length);
-    const margin = width < 480 ? 72 : 96;
+    const margin = width < 480 ? 76 : 100;
     const roomy = height / layers[1] >= 50;
     const nodes = layers.flatMap((count, layer) => {
       const pitch = Math.min(height / count, layer === 1 ? 110 : 96);
@@ -77,11 +77,10 @@ export class NetworkView extends Canvas {
       const along = (t) => [a.x + a.radius + t * (b.x - b.radius - a.x - a.radius), a.y + t * t * (3 - 2 * t) * (b.y - a.y)];
       const points = Array.from({ length: 21 }, (_, i) => along(i / 20));
       const thick = clamp(0.8 + Math.abs(genome[gene]) / 7, 0.8, 8) * (layers[1] > 8 ? 0.45 : 1);
-      if (marked) stroke(context, points, faded(theme.ink, 0.16), thick + 8);
-      stroke(context, points, faded(this.#colour(gene), 0.22 + 0.73 * clamp(values[from], 0, 1)), thick);
-      // Labels sit where lines are furthest apart: to one side of the middle, where they cross.
-      const place = along(a.layer ? (layers[2] > 1 ? 0.7 : 0.33) : layers[0] > 2 ? 0.72 : (from + to) % 2 ? 0.36 : 0.68);
-      if (marked || (roomy && layers[0] < 4)) labels.push([gene, number(genome[gene], 1), ...place]);
+      if (marked) stroke(context, points, faded(theme.ink, 0.1), thick + 8);
+      stroke(context, points, faded(this.#colour(gene), 0.38 + 0.6 * clamp(values[from], 0, 1)), thick);
+      const place = along(a.layer ? (layers[2] > 1 ? 0.68 : 0.4) : 0.32); // clear of the middle, where lines cross
+      if (marked || (roomy && (a.layer || layers[0] < 3))) labels.push([gene, number(genome[gene], 1), ...place]);
       return [...points, [...place, roomy ? 8 : 0]];
     });
     nodes.forEach((node, i) => this.#drawNeuron(context, node, i, values[i]));
@@ -98,7 +97,7 @@ export class NetworkView extends Canvas {
     const colours = [theme.floor, theme.accent];
     if (layer === 1 && radius >= 12) {
       // As on the rule map: where this neuron is on, and where the agent is now.
-      const image = mapImage(this.maps[index - layers[0]], { colour: (on) => blend(colours, on), key: "neuron" });
+      const image = mapImage(this.maps[index - layers[0]], { colour: (on) => blend(colours, on), range: [0, 1], key: "neuron" });
       context.drawImage(image, x - radius, y - radius, 2 * radius, 2 * radius);
       context.strokeStyle = value > 0.5 ? theme.ink : theme.faint;
       context.lineWidth = value > 0.5 ? 2 : 1;

@@ -1,0 +1,164 @@
+"""The wall pages' calls, as the browser makes them."""
+
+import json
+import shlex
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import sspp_mesa as sspp
+from sspp_mesa.cli.main import main
+from sspp_mesa.explorer import library
+
+BLANK = [0.0] * 13
+SMALL = {"preset": "reference", "population": 40, "generations": 4, "max_steps": 200}
+
+
+@pytest.fixture
+def champion(client):
+    return client.call("watch.choose", source="gallery:reference")["genome"]
+
+
+def test_a_blank_brain_goes_straight_east_and_dies_on_its_seventh_move(client):
+    life = client.call("watch.live", settings={}, genome=BLANK)
+    assert life["rows"]["x"].tolist() == [300, 350, 400, 450, 500, 550, 600]
+    assert (life["last"], life["score"]) == (6, 7)
+    assert life["rows"]["activations"][0].tolist() == pytest.approx([1, 0.25, 0.5, 0.5, 0.5, 0.5], abs=1e-5)
+
+
+def test_the_pieces_of_a_life_join_up_to_the_life_that_was_scored(client, champion):
+    life = client.call("watch.live", settings={"max_steps": 900}, genome=champion, start=[100, 200, 1])
+    pieces = [life, *(client.call("watch.more", steps=400) for _ in range(2))]
+    experiment = sspp.preset("reference", max_steps=900)
+    expected = sspp.record(experiment, champion, [100, 200, 1])
+    assert [piece["first"] for piece in pieces] == [0, 121, 521]
+    assert np.array_equal(np.concatenate([piece["rows"]["x"] for piece in pieces]), expected["x"])
+    assert pieces[-1]["rows"]["score"][-1] == life["score"] == sspp.evaluate(experiment, champion, [100, 200, 1]).score
+
+
+def test_a_neurons_map_is_its_sigmoid(client):
+    genome = [-4, 0, 0, 0, 3, 0, 9, 9, 9, 1, -1, 0, 5]
+    maps = client.call("watch.live", settings={}, genome=genome)["network"]["maps"]
+    middles = (np.arange(32) + 0.5) / 32
+    assert maps[0, :, 0] == pytest.approx(1 / (1 + np.exp(4 * middles - 1)), abs=1e-3)
+    assert maps[1, 0, :] == pytest.approx(1 / (1 + np.exp(1 - 3 * ((middles - 0.5) % 1))), abs=1e-3)
+
+
+def test_a_brain_of_another_shape_keeps_the_genes_that_it_shares(client):
+    genome = list(range(1, 14))
+    grown = client.call("watch.change", settings={}, genome=genome, change={"hidden": "4", "variable_speed": True})
+    assert grown["genome"] == [1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0, 0, 0, 0, 0, 10, 11, 12, 0, 13, 0]
+
+
+def test_choosing_an_arena_drops_the_old_ones_measures(client):
+    room = client.call("watch.change", settings={"size": 900}, genome=BLANK, change={"arena": "polygon"})["settings"]
+    assert "size" not in room and room["obstacles"]
+    tank = client.call("watch.change", settings=room, genome=BLANK, change={"arena": "circle"})["settings"]
+    assert tank == {"arena": "circle"}
+
+
+def test_a_genome_file_loads_as_it_was_downloaded(client, champion):
+    text = client.call("watch.genome_file", settings={"arena": "circle"}, genome=champion)
+    loaded = client.call("watch.load", name="mine.json", data=text.encode("utf-8-sig"))
+    assert loaded == {"settings": {"arena": "circle"}, "genome": champion}
+    assert client.call("watch.load", name="bare.json", data=b"[1, 2, 3, 4, 5]")["settings"] == {"hidden": 1}
+
+
+def test_a_genome_files_start_from_is_dropped(client):
+    data = json.dumps({"experiment": {"start_from": "runs/earlier", "speed": 5}, "genome": BLANK}).encode()
+    assert client.call("watch.load", name="mine.json", data=data)["settings"] == {"speed": 5}
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "words"),
+    [
+        ("watch.live", {"settings": {}, "genome": [1, 2]}, "has 2 genes, and this brain needs 13"),
+        ("watch.live", {"settings": {}, "genome": "abc"}, "genome: it should be a valid list"),
+        ("watch.live", {"settings": {}, "genome": BLANK, "start": [-5, 0, 0]}, "outside the arena"),
+        ("watch.live", {"settings": {"max_steps": 10**6}, "genome": BLANK}, "takes up to 20,000"),
+        ("watch.load", {"name": "notes.json", "data": b"hello"}, "notes.json is not a genome file"),
+        ("watch.choose", {"source": "gallery:travel"}, "for the school model"),
+        ("watch.choose", {"source": "run:../elsewhere"}, "runs folder has no"),
+        ("watch.choose", {"source": "paper:../reference"}, "is shipped"),
+        ("evolve.plan", {"settings": {"seed": "abc"}}, "seed = 'abc'"),
+        ("evolve.plan", {"settings": {"start_from": "runs/earlier"}}, "cannot set it"),
+        ("evolve.plan", {"settings": {"population": "1,000,000"}}, "population = 1,000,000: the explorer takes"),
+        ("evolve.plan", {"settings": {"hidden": 32}}, "population = 20,000: the explorer takes"),
+        ("evolve.plan", {"settings": {"generations": 10_000}}, "generations = 10,000"),
+        ("evolve.plan", {"settings": {"trials": 2}}, "trials = 2"),
+        ("evolve.plan", {"settings": {"arena": "polygon", "outline": "[[0, 0"}}, "write lists in brackets"),
+        ("evolve.save", {"name": "mine"}, "Nothing has been evolved"),
+        ("evolve.nothing", {}, "has no"),
+    ],
+)
+def test_a_bad_entry_gets_a_message(client, name, arguments, words):
+    with pytest.raises(sspp.InputError, match=words):
+        client.call(name, **arguments)
+
+
+def test_the_command_shown_gives_the_run_that_was_paused_extended_and_saved(client, tmp_path):
+    settings = SMALL | {"seed": 7, "elites": 2, "turn_penalty": 0.01, "own_starts": True, "selection": "rank"}
+    before = client.job("evolve.run", 2, settings=settings, known=0)
+    settings["generations"] = 6
+    after = client.job("evolve.run", settings=settings, known=2)
+    saved = library.load(client.call("evolve.save", name="mine"))
+    command = shlex.split(client.call("evolve.plan", settings=settings)["command"])
+    assert CliRunner().invoke(main, [*command[1:], "--out", str(tmp_path / "headless")]).exit_code == 0
+    headless = sspp.open_run(tmp_path / "headless")
+    assert [generation["best"] for generation in before + after] == headless.history["best"].tolist()
+    assert saved.experiment == headless.experiment
+    assert np.array_equal(saved.population(), headless.population())
+    assert np.array_equal(saved.champion(), headless.champion())
+
+
+def test_the_command_spells_out_a_polygon(client):
+    plan = client.call("evolve.plan", settings=SMALL, change={"arena": "polygon"})
+    assert '--set "obstacles=[[[150.0,150.0],[270.0,150.0],' in plan["command"]
+
+
+def test_the_swarm_is_the_lives_that_were_scored_with_the_champion_first(client):
+    first = client.job("evolve.run", settings=SMALL, known=0)[0]
+    swarm = client.call("evolve.swarm", number=0)
+    experiment = sspp.preset("reference", population=40, max_steps=200)
+    start = client.visitor.state["evolve"].generations[0].starts[0]
+    path = sspp.record(experiment, first["brain"]["genome"], start, 80)[["x", "y"]].to_numpy()
+    assert swarm["places"].shape == (81, 40, 2)
+    assert swarm["last"][0] == len(path) - 1
+    assert swarm["places"][: len(path), 0] * (600 / 65_535) == pytest.approx(path, abs=0.01)
+
+
+def test_saving_never_overwrites_or_leaves_the_runs_folder(client, tmp_path):
+    client.job("evolve.run", settings=SMALL, known=0)
+    names = [client.call("evolve.save", name=name) for name in ("mine", "mine", "../mine", "")]
+    assert names == ["mine", "mine-2", "mine-3", "reference"]
+    assert [path.name for path in tmp_path.iterdir()] == ["runs"]
+    assert client.call("watch.sources")["run"] == names
+
+
+def test_a_run_outside_the_runs_folder_is_offered_only_if_the_server_was_opened_on_it(client, tmp_path):
+    run = sspp.evolve(sspp.preset("reference", population=8, generations=1), tmp_path / "elsewhere" / "demo")
+    assert client.call("watch.sources")["run"] == []
+    library.configure(tmp_path / "runs", run.path)
+    opening = client.call("shell.opening")
+    genome = client.call("watch.choose", source=f"run:{opening['run']}")["genome"]
+    assert np.array_equal(np.float32(genome), run.champion())
+
+
+def test_two_brains_share_a_start_that_is_inside_both_arenas(client):
+    sides = [{"source": "gallery:reference"}, {"genome": BLANK, "settings": {"size": 100}}]
+    left, right = (side["rows"] for side in client.call("compare.pair", sides=sides, seed="3"))
+    assert [left[name][0] for name in ("x", "y", "heading")] == [right[name][0] for name in ("x", "y", "heading")]
+    assert max(left["x"][0], left["y"][0]) <= 100
+
+
+def test_the_individuals_shown_are_equally_good(client):
+    (found,) = client.job("compare.individuals", source="paper:reference")
+    scores = [individual["average"]["score"] for individual in found["shown"]]
+    assert len(scores) > 1 and min(scores) >= 0.95 * max(scores)
+
+
+def test_a_run_whose_objective_is_not_loaded_can_still_be_watched(client):
+    settings = {"objective": {"role": "objective", "name": "lost", "fingerprint": "0" * 16}}
+    life = client.call("watch.live", settings=settings, genome=BLANK)
+    assert (life["last"], life["score"]) == (6, None)
