@@ -10,7 +10,7 @@ import click
 from sspp_mesa.errors import InputError
 
 COMMANDS = ("evolve", "explore", "report", "replay", "export", "sweep", "paper", "tracks", "infer", "settings")
-RESUMABLE = ("evolve", "sweep", "paper")
+RESUMABLE = ("evolve", "sweep", "paper", "infer")
 
 
 class _Commands(click.Group):
