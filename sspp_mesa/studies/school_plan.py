@@ -49,7 +49,7 @@ _LARGE = {"population": 32, "rounds": 1, "sigma": 0.03, "crowding": 4}
 _LONG = _LARGE | {"extra_groups": (20, 20, 50), "sigma": 0.02, "crowding": 6, "roundness": 0.3}
 STAGES: dict[str, tuple[int, dict[str, Any]]] = {
     "larger": (8, _LARGE | {"extra_groups": (20, 50), "scored_steps": 800, "generations": 250, "roundness": 0.5}),
-    "longer": (2, _LONG | {"scored_steps": 1500, "generations": 400}),
+    CHAMPION_RUN: (1, _LONG | {"scored_steps": 1500, "generations": 1600}),
 }
 
 
