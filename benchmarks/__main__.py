@@ -1,0 +1,8 @@
+"""Every timing, one after another: python -m benchmarks. Run it on a quiet machine."""
+
+import subprocess
+import sys
+
+for name in ("kernel", "generation", "options", "school", "interfaces", "report", "tracks", "explorer", "cluster"):
+    print(f"\n== benchmarks.{name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
