@@ -27,4 +27,4 @@ def command(run: Path, out: Path, **choices: Any) -> None:
     from sspp_mesa.studies.replay import replay
 
     frame = replay(run, out, **choices)
-    click.echo(f"Wrote {out}: {frame.index.get_level_values('Step').max():,.0f} steps.")
+    click.echo(f"Wrote {out}: {frame.index.get_level_values('Step').max():,.0f} step(s).")

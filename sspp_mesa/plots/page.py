@@ -52,15 +52,19 @@ class Report:
         saved = f"{name}.png, .pdf" + ("" if data is None else ", .csv")
         self._blocks.append(block | {"png": b64encode(png.read_bytes()).decode(), "files": saved})
 
-    def table(self, name: str | None, table: pd.DataFrame, caption: str = "") -> None:
-        """Show a table without its index, and save it as CSV unless `name` is None."""
+    def table(self, name: str | None, table: pd.DataFrame, caption: str = "", exact_headings: bool = False) -> None:
+        """Show a table without its index, and save it as CSV unless `name` is None.
+
+        Headings are shown with spaces for underscores, unless `exact_headings`.
+        """
         if name is not None:
             write_csv(table, self.folder / f"{name}.csv")
         rows = [[_cell(value) for value in row] for row in table.head(_MOST_ROWS_SHOWN).itertuples(index=False)]
         if len(table) > len(rows):
             caption += f" The first {len(rows)} of {len(table):,} rows."
         block = {"kind": "table", "text": caption, "files": f"{name}.csv" if name else ""}
-        self._blocks.append(block | {"header": [str(heading).replace("_", " ") for heading in table], "rows": rows})
+        header = [str(heading) if exact_headings else str(heading).replace("_", " ") for heading in table]
+        self._blocks.append(block | {"header": header, "rows": rows})
 
     def data(self, name: str, table: pd.DataFrame, caption: str = "") -> None:
         """Save a table as CSV, and only mention it."""

@@ -23,6 +23,9 @@ def draw_arena(ax: Axes, rings: Sequence[np.ndarray]) -> None:
         ax.fill(*ring.T, facecolor="#CCCCCC" if number else "none", edgecolor="black", linewidth=1.2)
     ax.set(xlabel="x (px)", ylabel="y (px)", aspect="equal")
     ax.margins(0.02)
+    width, height = np.ptp(rings[0], axis=0)
+    if max(width, height) > 3 * min(width, height):  # a corridor would squash the axes and their colour bar
+        ax.set_adjustable("datalim")
     ax.spines[:].set_visible(False)
 
 

@@ -92,7 +92,8 @@ def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
     every = {label: pd.Series(_settings(run), name="value") for label, run in runs.items()}
     shown = [name for run in runs.values() for name in ("objective", *run.experiment.identity()) if name != "model"]
     wide = pd.DataFrame(every).loc[list(dict.fromkeys(shown))].map(lambda text: _shortened(text, 80))
-    page.table(None, wide.rename_axis("setting").reset_index(allow_duplicates=True), "All others are at their default.")
+    wide = wide.rename_axis("setting").reset_index(allow_duplicates=True).fillna("–")
+    page.table(None, wide, "All others are at their default.", exact_headings=True)
     long = {label: values.rename_axis("setting").reset_index() for label, values in every.items()}
     page.data("settings", tidy(long), "Every setting:")
 

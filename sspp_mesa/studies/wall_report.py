@@ -44,8 +44,8 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
 
 
 def examples_figure(runs: Runs) -> Figure:
-    """Each run's best champions from different trials: their rules, above their paths."""
-    columns = max(len(each.examples) for each in runs.values())
+    """Each run's best champions from different trials: rules and paths. Of three runs or more, only one each."""
+    columns = max(len(each.examples) for each in runs.values()) if len(runs) < 3 else 1
     if columns == 1:
         figure, panels = new_panels(2 * len(runs))
         places = np.array(panels).reshape(-1, 2, 1)
