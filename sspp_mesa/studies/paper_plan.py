@@ -20,7 +20,7 @@ from sspp_mesa.wall.starts import HEADINGS, random_starts
 ANGLE_INPUTS = ("front", "behind", "sincos")
 LITERAL = "literal-turn-penalty"
 _SIDE_TRIALS = 2 / 3  # of the main study's
-_LIVED = 0.55  # the share of the longest life that an agent lives, over whole runs of the four presets
+_LIVED = 0.7  # an agent costs about this share of the longest life, measured over whole runs of the four presets
 
 
 def side_name(angle_input: str, name: str) -> str:
@@ -57,7 +57,7 @@ def seconds_left(plan: Mapping[str, WallExperiment], out: Path, workers: int | N
     genomes = np.tile(gallery.load("reference").genome, (1024, 1))
     starts = random_starts(experiment, np.random.default_rng(0), len(HEADINGS))
     evaluate(experiment, genomes[:1], starts, workers=1)  # compiles
-    began = time.perf_counter()
+    began = time.process_time()
     steps = evaluate(experiment, genomes, starts, workers=1).steps.sum()
-    each_step = (time.perf_counter() - began) / steps
+    each_step = (time.process_time() - began) / steps
     return agents * len(HEADINGS) * experiment.max_steps * _LIVED * each_step / threads
