@@ -3,6 +3,7 @@
     python -m benchmarks.browsing OUT_DIR [LINK...]
 
 takes a screenshot of each link, such as "#evolve", at 1280 × 720 and on a phone, in light and dark.
+With no arguments it makes docs/figures/explorer.png.
 """
 
 import re
@@ -21,6 +22,8 @@ from typing import Any
 
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
+from sspp_mesa.explorer.pages import PAGES
+
 APP = Path(__file__).parent.parent / "app.py"
 PROJECTOR, PHONE = (1280, 720), (390, 844)
 PATIENCE = 120  # seconds: a busy machine may have kernels to compile
@@ -38,7 +41,8 @@ def explorer_server(folder: Path, *explore: str) -> Iterator[Server]:
     """`solara run app.py` in `folder`, on a free port; or, given its arguments, `sspp explore`."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = ["sspp_mesa", "explore", *explore] if explore else ["solara", "run", str(APP), "--no-check-version"]
+    shutil.copy(APP, folder)
+    command = ["sspp_mesa", "explore", *explore] if explore else ["solara", "run", "app.py", "--no-check-version"]
     command = [sys.executable, "-m", *command, "--no-open", "--host", "127.0.0.1", "--port", str(port)]
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     url, direct = f"http://127.0.0.1:{port}", urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -64,6 +68,15 @@ def chromium() -> Iterator[Browser | None]:
         path = next(filter(None, map(shutil.which, names)), None)
         expect.set_options(timeout=PATIENCE * 500)
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"]) if path else None
+
+
+@contextmanager
+def browser_and_server() -> Iterator[tuple[Browser, Server]]:
+    """Both, with the server in a temporary folder."""
+    with tempfile.TemporaryDirectory() as folder, explorer_server(Path(folder)) as server, chromium() as browser:
+        if browser is None:
+            sys.exit("No Chromium was found. Install one, or run `playwright install chromium`.")
+        yield browser, server
 
 
 class Tab:
@@ -93,9 +106,7 @@ class Tab:
 
 def screenshots(out: Path, links: list[str]) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder, explorer_server(Path(folder)) as server, chromium() as browser:
-        if browser is None:
-            sys.exit("No Chromium was found.")
+    with browser_and_server() as (browser, server):
         for number, link in enumerate(links):
             tab = Tab(browser, server.url)
             page = tab.open(link)
@@ -111,5 +122,16 @@ def screenshots(out: Path, links: list[str]) -> None:
             print(*tab.faults, sep="\n", end="")
 
 
+def readme_figure() -> None:
+    with browser_and_server() as (browser, server):
+        page = Tab(browser, server.url, device_scale_factor=1.5).open("#watch?step=200")
+        page.wait_for_selector('[data-step="200"]')
+        page.wait_for_timeout(500)
+        page.screenshot(path=APP.parent / "docs" / "figures" / "explorer.png")
+
+
 if __name__ == "__main__":
-    screenshots(Path(sys.argv[1]), sys.argv[2:] or ["#watch", "#evolve", "#compare", "#fish", "#animals", "#lessons"])
+    if sys.argv[1:]:
+        screenshots(Path(sys.argv[1]), sys.argv[2:] or [f"#{page}" for page in PAGES if page != "shell"])
+    else:
+        readme_figure()

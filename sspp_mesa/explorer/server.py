@@ -11,8 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import solara.settings
 import uvicorn
-from solara.server import cdn_helper, reload, settings
 from starlette.responses import Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
@@ -33,20 +33,17 @@ class _Scripts(StaticFiles):
 
 def configure_solara() -> None:
     """Keep everything on this machine, and serve the explorer's scripts."""
-    from solara.server.starlette import app
+    from solara.server import reload, settings  # importing these starts Solara, which `serve` must do last
 
     settings.telemetry.mixpanel_enable = False
     # Development mode calls Solara's site, and sends a script six times the size.
     settings.main.mode = "production"
-    cdn_helper.fetch_from_cdn = _never_fetch  # or any visitor could make the server download and store a file
     reload.reloader.on_change = None  # Numba does not survive a hot reload
     settings.kernel.cull_timeout = "1h"  # how long a lost connection's unsaved run is kept
     settings.kernel.max_count = MOST_VISITORS
     settings.theme.title, settings.theme.loader, settings.theme.show_banner = TITLE, "plain", False
     settings.assets.fontawesome_enabled = False
-    settings.assets.extra_locations = [str(STATIC / "solara")]
-    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
-    app.router.routes.insert(0, Mount("/explorer", _Scripts(directory=STATIC)))
+    _serve_only_known_files()
     warnings.filterwarnings("ignore", "Cookies with samesite=none")  # only matters inside another site's frame
     sys.setswitchinterval(0.001)  # a click passes through several threads, and each waits this long for a busy one
 
@@ -72,5 +69,20 @@ def serve(host: str, port: int, browse: bool, announce: Callable[[str], None]) -
     uvicorn.Server(config).run([listener])
 
 
-def _never_fetch(url: str) -> bytes:
-    raise FileNotFoundError(url)
+def _serve_only_known_files() -> None:
+    """Solara would also serve the `public` and `assets` folders beside the app's own folder, and its script cache
+    would download a file that a visitor names, or delete a folder that one names."""
+    from solara.server import server, settings, starlette
+
+    class InstalledScripts(starlette.StaticCdn):
+        lookup_path = StaticFiles.lookup_path
+
+    solara.settings.assets.proxy = True
+    server.asset_directories = lambda: [STATIC / "solara", server.solara_static.parent / "assets"]
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
+    routes = starlette.app.router.routes
+    routes[:] = [
+        Mount("/explorer", _Scripts(directory=STATIC)),
+        Mount("/_solara/cdn", InstalledScripts(directory=settings.assets.proxy_cache_dir, follow_symlink=True)),
+        *(route for route in routes if getattr(route, "path", "") not in ("/static/public", "/resourcez")),
+    ]

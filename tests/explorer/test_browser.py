@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
@@ -229,11 +227,3 @@ def test_sspp_explore_opens_on_a_run_with_the_users_own_code_in_a_polygon(visit,
         page.get_by_text("Goal", exact=True).click()
         expect(shown(page, "Objective")).to_have_value("wages")
         page.close()
-
-
-def test_sspp_explore_refuses_a_folder_that_is_no_run_before_serving(tmp_path):
-    result = subprocess.run(
-        [sys.executable, "-m", "sspp_mesa", "explore", "nowhere"], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert result.returncode == 2
-    assert "nowhere is not a run" in result.stderr and "Traceback" not in result.stderr

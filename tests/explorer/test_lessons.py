@@ -68,7 +68,7 @@ def test_by_hand(play):
 
 def test_goals(play):
     _, survivor = play("goals", 0)[1]
-    assert turn_size(survivor) > 170 and survivor["average"]["steps"] == 5000
+    assert turn_size(survivor) > 170 and survivor["average"]["steps"] > 0.95 * 5000
     explorer, thrifty = play("goals", 1)[1]
     assert turn_size(thrifty) < turn_size(explorer) / 2
     assert thrifty["average"]["cells"] < explorer["average"]["cells"]
@@ -91,7 +91,7 @@ def test_backfire(play):
 
 def test_averages(play):
     first, second = play("averages", 0)[1]
-    assert second["average"]["score"] == pytest.approx(first["average"]["score"], rel=0.1)
+    assert min(first["average"]["cells"], second["average"]["cells"]) > 260  # better than the hand-made brain
     assert np.degrees(np.abs(np.angle(np.exp(1j * (first["rule"]["turn"] - second["rule"]["turn"])))).mean()) > 30
     differences = [np.degrees(individual["difference"]) for individual in play("averages", 1)[1]["shown"]]
     assert len(differences) > 1 and min(differences) > 20

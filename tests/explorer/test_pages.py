@@ -112,6 +112,14 @@ def test_the_command_shown_gives_the_run_that_was_paused_extended_and_saved(clie
     assert np.array_equal(saved.champion(), headless.champion())
 
 
+def test_a_run_saved_halfway_goes_on_from_the_command_line(client, tmp_path):
+    client.job("evolve.run", 2, settings=SMALL, known=0)
+    folder = tmp_path / "runs" / client.call("evolve.save", name="halfway")
+    whole = client.job("evolve.run", settings=SMALL, known=0)
+    resumed = sspp.evolve(sspp.open_run(folder).experiment, folder)
+    assert resumed.history["best"].tolist() == [generation["best"] for generation in whole]
+
+
 def test_the_command_spells_out_a_polygon(client):
     plan = client.call("evolve.plan", settings=SMALL, change={"arena": "polygon"})
     assert '--set "obstacles=[[[150.0,150.0],[270.0,150.0],' in plan["command"]

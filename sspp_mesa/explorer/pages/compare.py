@@ -1,14 +1,15 @@
 """The Compare page: two brains from one start, and a run's equally good individuals beside their mean rule."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel, NonNegativeInt
 
 from sspp_mesa.analysis.individuals import TOLERANCE, equally_good, resemblance
-from sspp_mesa.analysis.rules import mean_rule, rule_of
+from sspp_mesa.analysis.rules import mean_rule_of, rule_of
+from sspp_mesa.evolution.loop import LATE_GENERATIONS
 from sspp_mesa.explorer import brains, views
 from sspp_mesa.explorer.visitor import Visitor, call
 from sspp_mesa.store.run import Run
@@ -16,7 +17,7 @@ from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.starts import centre_start, random_starts
 
 SHOWN = 4
-MOST_CANDIDATES = 60
+MOST_TRIALS = 20
 
 
 class Side(BaseModel):
@@ -47,38 +48,31 @@ def pair(visitor: Visitor, sides: tuple[Side, Side], seed: Any = 0) -> list[dict
 
 @call
 def individuals(visitor: Visitor, source: str, seed: Any = 0) -> Iterator[dict[str, Any]]:
-    """The best few of a run's equally good champions, and the mean rule of them all."""
+    """A few of a run's equally good late champions, and the mean rule of the champions of all its generations."""
     run = brains.run_of(source)
     experiment = brains.as_shown(run.experiment)
-    labels, genomes = _candidates(run)
+    chosen, genomes, summary = _equally_good(run)
+    (start,) = _shared_start([experiment], seed)
+    shown = [who | _individual(experiment, genome, start) for who, genome in zip(chosen, genomes, strict=True)]
+    yield {"shown": shown, **summary}
+
+
+@lru_cache(maxsize=8)  # a whole class asks for the same run
+def _equally_good(run: Run) -> tuple[list[dict[str, Any]], np.ndarray, dict[str, Any]]:
+    run.champion(0)  # raises if it has not begun
+    experiment, trials = brains.as_shown(run.experiment), run.trials[:MOST_TRIALS]
+    late = run.history[run.history["trial"].isin(trials)].groupby("trial").tail(LATE_GENERATIONS)
+    genomes = np.concatenate([run.champions(trial)[-LATE_GENERATIONS:] for trial in trials])
     rounds = views.play(experiment, genomes, views.standard_starts(experiment))
     scores = (rounds.score if np.isfinite(rounds.score).all() else rounds.cells).mean(axis=1)
-    good = equally_good(pd.DataFrame({"score": scores})).index.to_numpy()
-    rules = rule_of(experiment, genomes[good])
-    mean = mean_rule(rules)
-    differences = resemblance(rules, mean)["difference"]
-    (start,) = _shared_start([experiment], seed)
-    shown = [
-        {**_individual(experiment, genomes[index], start), "label": labels[index], "difference": differences[rank]}
-        for rank, index in enumerate(good[:SHOWN])
-    ]
-    counts = {"candidates": len(genomes), "good": len(good), "tolerance": TOLERANCE}
-    yield {"shown": shown, "mean": views.rule_view(experiment, mean), **counts}
-
-
-def _candidates(run: Run) -> tuple[list[str], np.ndarray]:
-    """Each trial's champion. A run of few trials has few of those, so it offers champions from along the way."""
-    if len(run.trials) >= SHOWN:
-        trials = run.trials[:MOST_CANDIDATES]
-        return [f"Trial {trial}" for trial in trials], np.array([run.champion(trial) for trial in trials])
-    run.champion(0)  # raises if it has not begun
-    found = {
-        f"Trial {trial}, generation {generation}" if len(run.trials) > 1 else f"Generation {generation}": genome
-        for trial in run.trials
-        for generation, genome in enumerate(run.champions(trial))
-    }
-    labels = list(found)[:: -(-len(found) // MOST_CANDIDATES)]
-    return labels, np.array([found[label] for label in labels])
+    good = equally_good(late.reset_index(drop=True).assign(score=scores))
+    # The best of each trial first: champions of one trial are close kin.
+    rows = good.groupby("trial").cumcount().sort_values(kind="stable").index[:SHOWN]
+    mean = mean_rule_of(experiment, np.concatenate([run.champions(trial) for trial in trials]))
+    differences = resemblance(rule_of(experiment, genomes[rows]), mean)["difference"]
+    chosen = good.loc[rows, ["trial", "generation"]].assign(difference=differences.to_numpy()).to_dict("records")
+    counts = {"trials": len(trials), "candidates": len(genomes), "good": len(good), "tolerance": TOLERANCE}
+    return chosen, genomes[rows], {"mean": views.rule_view(experiment, mean), **counts}
 
 
 def _shared_start(experiments: list[WallExperiment], seed: Any) -> list[np.ndarray]:

@@ -37,6 +37,7 @@ class Lesson(BaseModel):
     title: str
     summary: str
     minutes: int
+    picture: str = ""  # SVG elements for its tile, 240 × 96, styled in pages.css
     steps: list[Step]
 
 

@@ -5,6 +5,7 @@ import { h, message, number, setText } from "./dom.js";
 function field(label, help, input, read, onchange, ...after) {
   const note = message();
   input.ariaLabel = label;
+  input.ariaDescription = help ?? null;
   const element = h("div.field", h("label", { title: help }, h("span.name", label), h("span.entry", input, after)), note);
   const mark = () => (input.ariaInvalid = note.textContent ? "true" : null);
   element.commit = () => note.guard(() => onchange(read())).then(mark);

@@ -46,7 +46,7 @@ export default function comparePage(root, { remember, go }) {
   let portraits = [];
   const note = message();
   const watchButton = (portrait) =>
-    button("Watch this brain", () => go("watch", { ...portrait.who.brain, own: portrait.who.label ?? "Compared brain" }), { icon: "eye", kind: "bare" });
+    button("Watch this brain", () => go("watch", { ...portrait.who.brain, own: "Compared brain" }), { icon: "eye", kind: "bare" });
 
   const sides = ["left", "right"].map((side) => {
     const portrait = new Portrait(false);
@@ -68,7 +68,7 @@ export default function comparePage(root, { remember, go }) {
     if (mean) drawRule(context, width, height, mean, { values: mean.spread, scale: amountScale(Math.SQRT2, [["differ"], ["agree"]]) });
   });
   const summary = h("p.hint");
-  const meanCard = card("Their mean rule", [], meanRule.element, h("h2", "Where they disagree"), spread.element, summary);
+  const meanCard = card("The mean rule", [], meanRule.element, h("h2", "Where champions disagree"), spread.element, summary);
   meanCard.classList.add("mean");
   const crowd = h("div.crowd", tiles.map(({ element }) => element), meanCard);
   const runPicker = sourcePicker("Run", (source) => show({ source }), ["paper", "run"]);
@@ -109,13 +109,13 @@ export default function comparePage(root, { remember, go }) {
     const found = await call("compare.individuals", { source: next.source, seed: next.seed });
     mean = found.mean;
     runPicker.show(next.source);
-    setText(summary, `${found.good} of ${found.candidates} champions score within ${100 * found.tolerance}% of the best. The mean is theirs.`);
+    setText(summary, `Over every champion of ${found.trials} trial${found.trials > 1 ? "s" : ""}. Those shown are among the ${found.good} of ${found.candidates} late ones that score within ${100 * found.tolerance}% of the best.`);
     for (const canvas of [meanRule, spread]) canvas.redraw();
     tiles.forEach(({ element }, i) => (element.hidden = i >= found.shown.length));
     return found.shown.map((who, i) => {
       const { portrait, title, score, gap } = tiles[i];
       portrait.show(who);
-      setText(title, who.label);
+      title.replaceChildren(`Trial ${who.trial} `, h("span.hint", `gen. ${who.generation}`));
       score.set(number(who.average.score));
       gap.set(`${number(degrees(who.difference))}°`);
       return portrait;

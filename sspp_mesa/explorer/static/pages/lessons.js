@@ -8,8 +8,8 @@ export default function lessonsPage(root, { startLesson }) {
     h(
       "button.card.tile",
       { type: "button", onclick: () => startLesson(lesson.name) },
-      h("span.order", String(i + 1)),
-      h("strong", lesson.title),
+      Object.assign(h("span.picture", { "aria-hidden": "true" }), { innerHTML: `<svg viewBox="0 0 240 96">${lesson.picture}</svg>` }),
+      h("strong", `${i + 1}. ${lesson.title}`),
       h("span.summary", lesson.summary),
       h("span.length", `${lesson.steps.length} question${lesson.steps.length > 1 ? "s" : ""} · ${lesson.minutes} min`, icon("next")),
     );

@@ -152,7 +152,7 @@ export default async function watchPage(root, { remember, go }) {
       if (current !== life) return;
       player.ready = life.ready;
       player.seek(player.time);
-    }, (error) => note.set(error.message));
+    }, () => note.guard(() => show({}, player.time))); // a piece was lost with the connection: live it again
     const step = Math.floor((time = now));
     arena.paint();
     arena.element.dataset.step = step;

@@ -44,9 +44,9 @@ export function startForm({ onplace, onseed }) {
 }
 
 const HINTS = {
-  turn: "The turn that this brain chooses in every situation. The dot is the agent now.",
-  speed: "The step length that this brain chooses in every situation.",
-  fish: "Real fish turn away from a wall, the more the closer it is: sin(angle) × exp(−(distance / 72 px)²).",
+  turn: "Its turn in every situation. The dot is the agent now.",
+  speed: "Its step length in every situation.",
+  fish: "Fish turn away from a wall, the more the closer it is.",
 };
 
 /** The rule map. `now()` gives the { life, step } to mark. */
