@@ -15,6 +15,7 @@ from sspp_mesa.school.track import Neighbours, Track, first_visits, neighbours, 
 EDGE = 2.0  # closer than this to the surface or the bed is penalised
 PURSUER_LEAVES = 200  # step
 PURSUER_SPEED = 0.08
+PURSUER_HAZARD = 0.06  # a sample, at no distance; at a third of this, fish settle for circling round the pursuer
 
 
 def score_lives(track: Track, experiment: SchoolExperiment) -> np.ndarray:
@@ -85,7 +86,7 @@ def pursuit(track: Track, experiment: SchoolExperiment) -> np.ndarray:
     """The mean chance of being alive, with a slow pursuer that no fish can sense."""
     hazard, leaves = _hazard(neighbours(track), 0.02), PURSUER_LEAVES // SAMPLE_EVERY
     away = pursuer_distance(track.x[:, :, leaves:], track.y[:, :, leaves:], PURSUER_SPEED * SAMPLE_EVERY)
-    hazard[:, :, leaves - 1 :] += 0.02 / (1 + away / 5)
+    hazard[:, :, leaves - 1 :] += PURSUER_HAZARD / (1 + away / 5)
     return _survival(hazard).mean(axis=2).mean(axis=1)
 
 

@@ -11,5 +11,5 @@ PRESETS: dict[str, dict[str, Any]] = {
     # Scoring only the start of a life buys more generations. Under `forage` that would let lone fish get away with it.
     "travel": {"objective": "travel", **_CMA, "scored_steps": 600, "generations": 600},
     "forage": {"objective": "forage", **_CMA, "generations": 300},
-    "pursuit": {"objective": "pursuit", **_CMA, "generations": 300},
+    "pursuit": {"objective": "pursuit", **_CMA, "scored_steps": 1200, "generations": 350},
 }

@@ -69,7 +69,7 @@ def test_risk_and_forage_at_five_bodies_apart():
 
 def test_the_pursuer_leaves_at_step_200():
     away = 0.5 + 2 * SAMPLES - 0.8 * (SAMPLES - 20)
-    hazard = 0.02 + np.where(SAMPLES >= 20, 0.02 / (1 + away / 5), 0)
+    hazard = 0.02 + np.where(SAMPLES >= 20, 0.06 / (1 + away / 5), 0)
     assert score("pursuit", abreast((0,))) == approx(np.exp(-hazard.cumsum()).mean())
 
 
