@@ -55,6 +55,7 @@ def group_order(record: pd.DataFrame, least: int = 3, body: float = 1.0) -> pd.D
     - `spread`: the mean distance to the centroid.
     - `collisions`: the share of animals whose nearest neighbour is closer than `body`.
     - `shape`: the second principal axis over the longest. 0 is a line, and 1 a disc or a ball.
+    - `thickness`, where there is a `z`: the shortest axis over the longest. 0 is a line or a sheet.
     """
     return _order(_rows(record), max(least, 1), body)
 
@@ -131,6 +132,7 @@ def _order(rows: pd.DataFrame, least: int, body: float) -> pd.DataFrame:
     x, y = (values - headed_mean(values)[moment] for values in offsets[:2])
     nearest = _nearest(moment, np.column_stack(offsets))
     variances = np.linalg.eigvalsh(np.transpose([[mean(a * b) for a in offsets] for b in offsets])).clip(0)
+    axes = np.sqrt(variances[:, -2::-1] / np.maximum(variances[:, -1:], _TINY))
     return pd.DataFrame(
         {
             "animals": animals,
@@ -139,7 +141,7 @@ def _order(rows: pd.DataFrame, least: int, body: float) -> pd.DataFrame:
             "neighbour_distance": mean(nearest),
             "spread": mean(np.sqrt(sum(offset**2 for offset in offsets))),
             "collisions": mean(nearest < body),
-            "shape": np.sqrt(variances[:, -2] / np.maximum(variances[:, -1], _TINY)),
+            **dict(zip(("shape", "thickness"), axes.T, strict=False)),
         }
     )
 

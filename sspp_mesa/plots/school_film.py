@@ -7,12 +7,11 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Circle
 
 from sspp_mesa.plots.films import MOST_FRAMES, Film
-from sspp_mesa.plots.schools import as_array, fish_colours
+from sspp_mesa.plots.schools import as_array, darts, fish_colours
 from sspp_mesa.plots.style import GREY, new_figure, set_title
 from sspp_mesa.school.state import DEPTH
 
 _TRAIL = 80  # steps
-_DART = np.array([0.8, -0.6 + 0.45j, -0.3, -0.6 - 0.45j])
 
 
 def school_film(life: pd.DataFrame, title: str = "", tank_radius: float | None = None) -> Film:
@@ -34,8 +33,8 @@ def school_film(life: pd.DataFrame, title: str = "", tank_radius: float | None =
         top.add_patch(Circle((0, 0), tank_radius, fill=False, color=GREY))
     colours = fish_colours(fish)
     trails = [LineCollection([], colors=colours, linewidths=0.8, alpha=0.5, animated=True) for _ in range(2)]
-    darts = PolyCollection([], facecolors=colours, animated=True)
-    for ax, collection in (top, trails[0]), (side, trails[1]), (top, darts):
+    bodies = PolyCollection([], facecolors=colours, animated=True)
+    for ax, collection in (top, trails[0]), (side, trails[1]), (top, bodies):
         ax.add_collection(collection, autolim=False)
     dots = side.scatter(*np.zeros((2, fish)), s=22, c=colours, animated=True)
     clock = top.text(0.03, 0.95, "", transform=top.transAxes, fontsize=9, animated=True)
@@ -48,10 +47,9 @@ def school_film(life: pd.DataFrame, title: str = "", tank_radius: float | None =
         for trail, axis in zip(trails, (1, 2), strict=True):
             trail.set_segments(list(recent[:, :, [0, axis]]))
         x, y, z, heading = recent[:, -1].T
-        outlines = (x + 1j * y)[:, None] + size * np.exp(1j * heading)[:, None] * _DART
-        darts.set_verts(list(np.dstack([outlines.real, outlines.imag])))
+        bodies.set_verts(darts(x + 1j * y, size * np.exp(1j * heading)))
         dots.set_offsets(np.column_stack([x, z]))
         clock.set_text(f"step {step:,} of {last:,}")
-        return [*trails, darts, dots, clock]
+        return [*trails, bodies, dots, clock]
 
     return Film(figure, draw, frames)

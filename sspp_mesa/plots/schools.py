@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Circle
 
 from sspp_mesa.analysis.groups import SCHOOLING
 from sspp_mesa.plots.panels import draw_band
-from sspp_mesa.plots.style import COLOURS, GREY, add_legend, new_figure, plain, set_title
+from sspp_mesa.plots.style import COLOURS, GREY, new_figure, plain, set_title
 from sspp_mesa.school.state import DEPTH
 
 FISH_COLOURS = COLOURS[:6]
+_DART = np.array([0.8, -0.6 + 0.45j, -0.3, -0.6 - 0.45j])
 _ORDER_LABELS = {
     "polarisation": "Polarisation",
     "milling": "Milling",
@@ -31,6 +32,12 @@ def as_array(life: pd.DataFrame) -> np.ndarray:
 def fish_colours(fish: int) -> list[str]:
     """A colour each for a few fish, and one for all of a crowd."""
     return list(FISH_COLOURS[:fish]) if fish <= len(FISH_COLOURS) else [FISH_COLOURS[0]] * fish
+
+
+def darts(places: np.ndarray, facing: np.ndarray) -> list[np.ndarray]:
+    """An outline for each fish, from complex places and headings. A heading's length scales its fish."""
+    outlines = places[:, None] + facing[:, None] * _DART
+    return list(np.dstack([outlines.real, outlines.imag]))
 
 
 def paths_figure(lives: Mapping[str, pd.DataFrame], columns: int = 3, tank_radius: float | None = None) -> Figure:
@@ -69,16 +76,17 @@ def _draw_views(part: SubFigure, states: np.ndarray, title: str, tank_radius: fl
 
 def shapes_figure(lives: Mapping[str, pd.DataFrame]) -> Figure:
     """Each titled life's last moment, from above and from the side, turned so that the group swims to the right."""
-    figure, axes = new_figure(2, len(lives), (3.9, 2.5), height_ratios=(3, 2))
+    figure, axes = new_figure(2, len(lives), (3.9, 2.5))
     for (top, side), (title, life) in zip(axes.T, lives.items(), strict=True):
         x, y, z, heading = as_array(life)[-1].T
         facing = np.exp(1j * heading)
         unturn = np.exp(-1j * np.angle(facing.mean()))
         place, facing = (x - x.mean() + 1j * (y - y.mean())) * unturn, facing * unturn
-        for ax, up, rise, label in (top, place.imag, facing.imag, "Left"), (side, z - z.mean(), 0 * z, "Up"):
-            arrows = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "width": 0.22, "pivot": "middle"}
-            ax.quiver(place.real, up, facing.real, rise, color=COLOURS[0], headwidth=3, headlength=3, **arrows)
+        for ax, up, way, label in (top, place.imag, facing, "Left"), (side, z - z.mean(), facing.real, "Up"):
+            outlines = darts(place.real + 1j * up, way)
+            ax.add_collection(PolyCollection(outlines, facecolors=COLOURS[0], edgecolors="white", linewidths=0.3))
             ax.update_datalim([(place.real.min() - 2, up.min() - 2), (place.real.max() + 2, up.max() + 2)])
+            ax.autoscale_view()
             ax.set_aspect("equal", adjustable="datalim")
             ax.set_ylabel(f"{label} (bodies)")
         side.set_xlabel("Ahead (bodies)")
@@ -96,10 +104,12 @@ def order_figure(orders: Mapping[str, pd.DataFrame]) -> Figure:
         if name in ("polarisation", "milling"):
             ax.set_ylim(0, 1.02)
         else:
-            ax.set_yscale("symlog", linthresh=1, linscale=0.3)
+            if ax.get_ylim()[1] > 40:  # a group that scatters would flatten the rest
+                ax.set_yscale("symlog", linthresh=1, linscale=0.3)
             ax.set_ylim(bottom=0)
     axes[0, 0].axhline(SCHOOLING.polarisation, color=GREY, linestyle=":", linewidth=1)
-    add_legend(axes[0, 1], loc="upper right")
+    handles, labels = axes[0, 0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=4, fontsize=9, frameon=False)
     return figure
 
 

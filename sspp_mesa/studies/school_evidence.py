@@ -14,6 +14,7 @@ _GOING_NOWHERE, _MOVING = (
     0.2,
     0.3,
 )  # a group circles if its straightness is below the one, and its speed above the other
+_SCATTERED = 20  # bodies: the centroid of fish that flee each other goes nowhere too
 _SCRAMBLED = ("travel", "forage", "pursuit")
 
 
@@ -27,7 +28,7 @@ def trial_table(run: Run) -> pd.DataFrame:
         lives = judging.sampled_lives(experiment, genome, starts)
         row = {"condition": experiment.name, "trial": trial, "score": evaluate(experiment, genome, starts).mean()}
         row |= judging.summarise(lives)
-        row["start_distance"] = group_order(lives.query("Step == 0"))["neighbour_distance"].median()
+        row["start_distance"] = group_order(lives.xs(0, level="Step", drop_level=False))["neighbour_distance"].median()
         blinded = judging.judge(experiment.replace(blind=True), genome)
         row |= {"blinded_distance": blinded["neighbour_distance"], "blinded_schools": blinded["schools"]}
         if experiment.objective in _SCRAMBLED:
@@ -41,19 +42,14 @@ def trial_table(run: Run) -> pd.DataFrame:
             settled[..., :2] -= settled[..., :2].mean(axis=1, keepdims=True)
         rows.append(row | {"rotation_error": judging.rotation_error(experiment, genome, np.vstack([starts, settled]))})
     table = pd.DataFrame(rows)
-    circles = (table["straightness"] < _GOING_NOWHERE) & (table["speed"] > _MOVING)
+    circles = (table["straightness"] < _GOING_NOWHERE) & (table["speed"] > _MOVING) & (table["spread"] < _SCATTERED)
     return table.assign(circles=circles, succeeds=table["schools"] >= judging.ENOUGH)
 
 
-def size_table(run: Run, sizes: Iterable[int], for_choosing: bool = False) -> pd.DataFrame:
-    """A row for each trial and group size: its champion's measures."""
-    rows = []
-    for fish in sizes:
-        starts = judging.unseen_starts(run.experiment, fish, for_choosing=for_choosing)
-        for trial in run.trials:
-            summary = judging.summarise(judging.sampled_lives(run.experiment, run.champion(trial), starts))
-            rows.append({"condition": run.experiment.name, "trial": trial, "fish": fish, **summary})
-    return pd.DataFrame(rows)
+def size_table(run: Run, trial: int, sizes: Iterable[int]) -> pd.DataFrame:
+    """A row for each group size: one champion's measures on unseen starts."""
+    label, genome = {"condition": run.experiment.name, "trial": trial}, run.champion(trial)
+    return pd.DataFrame([{**label, "fish": fish, **judging.judge(run.experiment, genome, fish)} for fish in sizes])
 
 
 def shortlist(run: Run, sizes: Iterable[int], count: int = 64) -> list[int]:
@@ -62,8 +58,3 @@ def shortlist(run: Run, sizes: Iterable[int], count: int = 64) -> list[int]:
     starts = (judging.unseen_starts(experiment, fish, count, for_choosing=True) for fish in sizes)
     worst = np.min([evaluate(experiment, champions, some).mean(axis=1) for some in starts], axis=0)
     return [run.trials[index] for index in np.argsort(-worst, kind="stable")]
-
-
-def steadiest_trial(run: Run, sizes: Iterable[int]) -> int:
-    """The trial whose champion schools most often at its worst size, on starts that are kept for choosing."""
-    return int(size_table(run, sizes, for_choosing=True).groupby("trial")["schools"].min().idxmax())

@@ -30,7 +30,10 @@ def sampled_lives(experiment: SchoolExperiment, genome: Any, starts: np.ndarray)
 
 def measure(lives: pd.DataFrame) -> pd.DataFrame:
     """`group_measures` of each life, and `at_edge`: its share of time at the surface or the bed."""
-    return group_measures(lives).assign(at_edge=at_edge(lives["z"]).groupby("group").mean())
+    steps = lives.index.get_level_values("Step")
+    return group_measures(lives[steps >= steps[-1] / 2], settle=0).assign(
+        at_edge=at_edge(lives["z"]).groupby("group").mean()
+    )
 
 
 def summarise(lives: pd.DataFrame) -> dict[str, float]:

@@ -21,7 +21,7 @@ from sspp_mesa.store.run import Run
 from sspp_mesa.studies import school_judging as judging
 from sspp_mesa.studies.evolve import Progress, evolve, evolve_all
 from sspp_mesa.studies.school_claims import judge_claims
-from sspp_mesa.studies.school_evidence import shortlist, size_table, steadiest_trial, trial_table
+from sspp_mesa.studies.school_evidence import shortlist, size_table, trial_table
 from sspp_mesa.studies.school_plan import CHAMPION_RUN, SIZES, STAGES, TANK_RADIUS, TRIALS, SchoolPlan
 from sspp_mesa.studies.school_report import DEFINITION
 
@@ -46,7 +46,7 @@ def reproduce(
     for before, name in pairwise(["travel", *STAGES]):
         runs[name] = evolve(*plan.stage(name, runs[before]), workers, scheduler, progress)
     say("Measuring the champions on unseen starts.")
-    study = _Study(runs, quick)
+    study = _Study(runs)
     study.export(make_folder(out / "champions"))
     report = Report(out, "(Not) evolving collective behaviours in synthetic fish")
     if quick:
@@ -63,14 +63,14 @@ def reproduce(
 class _Study:
     """The runs, their measures, and the champion chosen from each."""
 
-    def __init__(self, runs: dict[str, Run], quick: bool) -> None:
+    def __init__(self, runs: dict[str, Run]) -> None:
         self.runs = runs
         self.trials = pd.concat(map(trial_table, runs.values()), ignore_index=True)
         self.chosen = {name: shortlist(run, [run.experiment.fish])[0] for name, run in runs.items()}
-        self.chosen[CHAMPION_RUN] = steadiest_trial(runs[CHAMPION_RUN], SIZES)
-        tried = [CHAMPION_RUN] if quick else ["travel", *STAGES]
-        self.sizes = pd.concat([size_table(runs[name], SIZES) for name in tried], ignore_index=True)
-        self.sizes["chosen"] = self.sizes["trial"] == self.sizes["condition"].map(self.chosen)
+        # Each stage but the last is shown by the trial that the next went on from.
+        tried = {before: runs[name].experiment.start_trials[0] for before, name in pairwise(["travel", *STAGES])}
+        tried[CHAMPION_RUN] = self.chosen[CHAMPION_RUN]
+        self.sizes = pd.concat([size_table(runs[name], trial, SIZES) for name, trial in tried.items()])
 
     def export(self, folder: Path) -> None:
         for name, trial in self.chosen.items():
@@ -81,7 +81,7 @@ class _Study:
     def verdicts(self, report: Report) -> None:
         gaussians = self.runs["gaussians"].experiment
         hand_written = evaluate(gaussians, HAND_WRITTEN_NAME, judging.unseen_starts(gaussians)).mean()
-        champion = self.sizes[self.sizes["chosen"] & (self.sizes["condition"] == CHAMPION_RUN)]
+        champion = self.sizes[self.sizes["condition"] == CHAMPION_RUN]
         claims = judge_claims(self.trials, hand_written, champion.set_index("fish")["schools"].to_dict())
         report.section("Claims", "After Zaera, Cliff & Bruten 1996. A claim begins with their figure or section.")
         report.text(DEFINITION)
@@ -91,7 +91,7 @@ class _Study:
         caption = f"A dot for each trial's champion, on {judging.STARTS} starts that evolution never saw."
         report.figure("success", success_figure(self.trials, list(self.runs), judging.ENOUGH), caption)
         by_run = self.trials.groupby("condition", sort=False)
-        summary = by_run[[*_MEASURES, "at_edge", "blinded_distance"]].median()
+        summary = by_run[[*_MEASURES, "thickness", "at_edge", "blinded_distance"]].median()
         summary = summary.assign(trials=by_run.size(), circle=by_run["circles"].sum(), succeed=by_run["succeeds"].sum())
         report.table("summary", summary.reset_index(), "Medians over trials, and counts of trials.")
         report.data("trials", self.trials, "Each trial's measures and controls.")
@@ -131,7 +131,7 @@ class _Study:
         figure = order_figure({label: group_order(lives) for label, lives in controls.items()})
         report.figure("controls", figure, "The median over starts, and the 10th to 90th percentile.")
 
-        report.section("Larger groups", "The chosen trial was picked on other starts than these.")
+        report.section("Larger groups", "Each run goes on from the one before. Trials were picked on other starts.")
         report.table("sizes", self.sizes, "Schools is the share of unseen starts; the rest are medians over them.")
         figure = shapes_figure({f"{fish} fish": self._life(CHAMPION_RUN, fish=fish) for fish in SIZES})
         report.figure("shapes", figure, "The chosen champion after 2,000 steps, from above and from the side.")

@@ -16,7 +16,7 @@ DEFINITION = (
     f"its spread is at most {SCHOOLING.spread:g} × √(fish / 5) bodies; its centroid covers at least "
     f"{SCHOOLING.straightness:.0%} of the path swum; it swims at {SCHOOLING.speed:.0%} of top speed or more; and fish "
     f"touch for at most {SCHOOLING.collisions:.0%} of the time. A trial succeeds if its champion schools from "
-    f"{ENOUGH:.0%} of unseen starts. Shape is 0 for a line and 1 for a disc or ball."
+    f"{ENOUGH:.0%} of unseen starts. Shape is 0 for a line and 1 for a disc; thickness is 0 for a sheet."
 )
 _FIRST_STEPS = 400
 _MOST_PICTURED = 6

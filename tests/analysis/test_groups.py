@@ -76,6 +76,11 @@ def test_a_line_has_shape_zero_and_depth_counts():
     assert (found["shape"], found.neighbour_distance) == approx((0, 10 / 3))
 
 
+def test_shape_and_thickness_are_ratios_of_the_principal_axes():
+    ends = np.vstack([np.diag([2.0, 10, 5]), -np.diag([2.0, 10, 5])])
+    assert tuple(group_order(record(ends[None], 0)).iloc[0][["shape", "thickness"]]) == approx((0.5, 0.2))
+
+
 def test_a_lone_animal_has_no_neighbour_and_never_schools():
     found = group_measures(record(square()[:, :1])).iloc[0]
     assert np.isnan(found.neighbour_distance) and not found.schools

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 import sspp_mesa as sspp
 from sspp_mesa.explorer.pages import fish
+from sspp_mesa.explorer.pages.lessons import read_lessons
 
 
 def life(visitor, **choices):
@@ -74,3 +75,17 @@ def test_a_bad_link_says_what_is_wrong_and_the_page_goes_on(visit):
     expect(page.get_by_role("alert").filter(has_text="fish: it should be less than or equal to 100")).to_be_visible()
     page.get_by_label("Group", exact=True).fill("1")
     expect(page.get_by_label("Verdict")).to_have_text("Not a school")
+
+
+def test_what_the_lesson_says_will_happen_does(visitor):
+    lesson = next(lesson for lesson in read_lessons() if lesson.name == "wrong-reward")
+    hand_written, ring, tank, food, forage = (
+        life(visitor, brain=step.setup["brain"], fish=step.setup["fish"])[3] for step in lesson.steps
+    )
+    assert hand_written["verdict"]["schools"] and hand_written["scores"]["gaussians"] > 0.95
+    assert ring["scores"]["gaussians"] == pytest.approx(0.9, abs=0.04)
+    assert ring["verdict"]["milling"] > 0.7 and ring["verdict"]["straightness"] < 0.05
+    assert tank["verdict"]["spread"] < 1.5 and food["verdict"]["spread"] > 50
+    assert forage["verdict"]["schools"]
+    huddle = life(visitor, brain="risk")[3]["verdict"]
+    assert huddle["spread"] < 3 and huddle["straightness"] < 0.1

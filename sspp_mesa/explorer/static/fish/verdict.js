@@ -2,7 +2,8 @@
 
 import { h, number, stat } from "../dom.js";
 
-const percent = (share) => `${number(100 * share)}%`;
+const percent = (share) => number(100 * share) + (Number.isFinite(share) ? "%" : "");
+const MARKS = { passed: "✓", failed: "✗", waiting: "·" };
 const SCORES = { disperse: "Disperse", aggregate: "Aggregate", gaussians: "Gaussians", travel: "Travel", forage: "Forage" };
 
 /** `element.set(result)` shows the server's verdict, and `element.set(null, words)` says why there is none.
@@ -10,10 +11,10 @@ const SCORES = { disperse: "Disperse", aggregate: "Aggregate", gaussians: "Gauss
 export function verdictPanel(limits) {
   const element = Object.assign(h("div.verdict"), { answer: h("output.answer", { "aria-label": "Verdict" }) });
   element.set = (result, words = "") => {
-    element.answer.textContent = result ? (result.verdict.schools ? "A school" : "Not a school") : "";
-    element.answer.classList.toggle("passed", Boolean(result?.verdict.schools));
-    if (!result) return element.replaceChildren(h("p.hint", words));
-    const { verdict, passed, scores } = result;
+    element.answer.textContent = result ? (result.verdict.schools ? "A school" : "Not a school") : words;
+    const { verdict = {}, passed = {}, scores = {} } = result ?? {};
+    const outcome = (good) => (!result ? "waiting" : good ? "passed" : "failed");
+    element.answer.className = `answer ${outcome(verdict.schools)}`;
     const tests = [
       ["polarisation", "Aligned", number(verdict.polarisation, 2), `≥ ${limits.polarisation}`],
       ["spread", "Together", number(verdict.spread, 1), `≤ ${number(limits.spread * Math.sqrt(verdict.animals / 5), 1)}`],
@@ -22,7 +23,7 @@ export function verdictPanel(limits) {
       ["collisions", "Rarely touching", percent(verdict.collisions), `≤ ${percent(limits.collisions)}`],
     ];
     const row = ([name, label, value, limit]) =>
-      h("li", { class: passed[name] ? "passed" : "failed", title: name }, h("b", passed[name] ? "✓" : "✗"), h("span", label), value, h("small", limit));
+      h("li", { class: outcome(passed[name]), title: name }, h("b", MARKS[outcome(passed[name])]), h("span", label), value, h("small", limit));
     const score = ([name, label]) => {
       const shown = stat(label, `This life's score under the objective "${name}"`);
       shown.set(number(scores[name], Math.abs(scores[name]) < 10 ? 2 : 0));

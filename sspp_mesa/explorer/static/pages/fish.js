@@ -3,7 +3,7 @@
 import { Canvas } from "../canvas.js";
 import { call, job } from "../channel.js";
 import { segmented, select, slider } from "../controls.js";
-import { busy, button, card, clamp, h, message, number, stat } from "../dom.js";
+import { busy, button, card, clamp, h, key, message, number, stat } from "../dom.js";
 import { download } from "../files.js";
 import { Life } from "../fish/life.js";
 import { drawSenses } from "../fish/senses.js";
@@ -42,15 +42,15 @@ export default async function (root, shell) {
   const stats = {
     polarisation: stat("Polarisation", "1 when all face the same way"),
     milling: stat("Milling", "1 when all circle their centre"),
-    spread: stat("Spread", "Mean distance from the centre, in bodies"),
-    neighbour_distance: stat("Nearest", "Mean distance to the nearest neighbour, in bodies"),
+    spread: stat("Spread (bodies)", "Mean distance from the centre, in bodies"),
+    neighbour_distance: stat("Nearest (bodies)", "Mean distance to the nearest neighbour, in bodies"),
   };
   const verdict = verdictPanel(offered.verdict);
   const note = message();
   const player = new Player({ rate: 60, onframe: paint, onpause: () => change({ step: player.playing ? null : Math.floor(player.time) }) });
 
   const afresh = (changes) => (change({ ...changes, events: [], step: player.playing ? null : 0 }), swim());
-  const choose = (key) => afresh(key.startsWith(RUN) ? { run: key.slice(RUN.length), trial: 0 } : { brain: key, run: null, trial: 0 });
+  const choose = (name) => afresh(name.startsWith(RUN) ? { run: name.slice(RUN.length), trial: 0 } : { brain: name, run: null, trial: 0 });
   const brain = select({ label: "Brain" }, choose);
   const trial = select({ label: "Trial" }, (chosen) => afresh({ trial: Number(chosen) }));
   const size = slider({ label: "Group", unit: "fish", min: 1, max: offered.mostFish }, (fish) => afresh({ fish }));
@@ -59,7 +59,6 @@ export default async function (root, shell) {
   const scramble = button("Scramble", () => interrupt("scramble"), { icon: "mutate", title: "Point every fish in a random direction" });
   const lens = segmented({ label: "Camera", choices: [["follow", "Follow"], ["whole", "Whole path"]] }, (chosen) => (change({ view: chosen }), paint(time)));
   const picture = button("Save the picture", async () => download("fish.png", await top.png()), { icon: "download", kind: "bare" });
-  const key = (name, colour) => h("span.key", { style: `--colour: var(--${colour})` }, name);
 
   top.element.classList.add("square");
   side.element.classList.add("side");
@@ -111,7 +110,7 @@ export default async function (root, shell) {
     replacing = since === null;
     const { brain, run, fish, seed, events, watched } = state;
     const mine = (arriving = job("fish.swim", { brain, run, trial: state.trial, fish, seed, events, watched, since: since ?? 0 }));
-    verdict.set(null, state.hide ? "Predict first." : "Swimming…");
+    verdict.set(null, state.hide ? "Predict first" : "Swimming…");
     const { value: opening } = (await note.guard(() => busy(tank, () => mine.next()))) ?? {};
     if (mine !== arriving) return;
     if (!opening) return verdict.set(null);
@@ -141,6 +140,8 @@ export default async function (root, shell) {
     async open(given) {
       // A run opens with a small group, as it was most likely evolved with one.
       state = { ...DEFAULTS, ...(given.run != null && { fish: 5 }), ...given };
+      if (given.play) state.step = null; // TOML has no null, so this is how a lesson sets a paused life going
+      delete state.play;
       if (state.run != null) state.run = String(state.run);
       if (!Array.isArray(state.events)) state.events = [];
       change({});
