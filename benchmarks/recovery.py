@@ -74,7 +74,9 @@ def report(results: pd.DataFrame, candidates: list[str]) -> None:
     inside = results[results["truth"].isin(candidates)]
     matrix = pd.crosstab(inside["truth"], inside["first"]).reindex(candidates, fill_value=0)
     matrix = matrix.reindex(columns=[*candidates, TOO_SHORT], fill_value=0)
-    matrix[NONE_FITS] = (inside["verdict"] == NONE_FITS).groupby(inside["truth"]).sum()
+    matrix[NONE_FITS] = (
+        (inside["verdict"] == NONE_FITS).groupby(inside["truth"]).sum().reindex(candidates, fill_value=0)
+    )
     print(matrix.to_string())
     right = inside["truth"] == inside["first"]
     print(f"True goal ranked first: {right.sum()} of {len(right)} ({right.mean():.0%})")

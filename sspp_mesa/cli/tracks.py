@@ -65,8 +65,8 @@ def _write_sample(context: click.Context, _option: click.Parameter, path: Path |
     help="Write a simulated recording to try, and stop.",
 )
 @click.option("--body-length", type=float, help="In the file's units, to compare neighbour distance with schools'.")
-@click.option("--all-steps", is_flag=True, help="Write steps.csv even above 50,000 rows.")
-def command(files: tuple[Path, ...], out: Path | None, all_steps: bool, **options: Any) -> None:
+@click.option("--full", is_flag=True, help="Detail every animal above 50, and write steps.csv above 50,000 rows.")
+def command(files: tuple[Path, ...], out: Path | None, full: bool, **options: Any) -> None:
     """Measure real animals as evolved agents are measured.
 
     Reads any table with x and y columns, and the files of DeepLabCut, SLEAP, idTracker, idtracker.ai, TRex,
@@ -77,8 +77,8 @@ def command(files: tuple[Path, ...], out: Path | None, all_steps: bool, **option
     from sspp_mesa.studies.animals_words import arena_doubts, headline, reading_notes
 
     out = report_folder("tracks", files, out)
-    result = measure_tracks(files, **options)
-    page = write_report(result, out, all_steps)
+    result = measure_tracks(files, full=full, **options)
+    page = write_report(result, out, full)
     arenas = [f"{row.recording}: arena {row.arena} ({row.source})." for row in result.arenas.head(12).itertuples()]
     for line in (*reading_notes(result.recordings), *arenas, *arena_doubts(result.arenas), headline(result)):
         click.echo(line)

@@ -16,7 +16,7 @@ from sspp_mesa.tracks.simulation import random_walks
 from sspp_mesa.tracks.tanks import RADIUS, Tank
 
 BINS = (10, 12)  # 0.1 R by 30°: an animal gives far fewer turns than a run does
-MOST_DETAILED = 200  # individuals that get tables of their own; all count in the pooled ones
+MOST_DETAILED = 50  # individuals that get tables of their own; all count in the pooled ones
 
 PATH_TABLES: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
     "rule": lambda steps: analysis.inferred_rule(steps, bins=BINS),
@@ -70,13 +70,18 @@ class Measurement:
 
 
 def measure_tracks(
-    sources: Source | Sequence[Source], step: float | str = 0.1, body_length: float | None = None, **reading: Any
+    sources: Source | Sequence[Source],
+    step: float | str = 0.1,
+    body_length: float | None = None,
+    full: bool = False,
+    **reading: Any,
 ) -> Measurement:
     """Read files or frames of tracks, cut them into steps, and analyse them.
 
     `step` is a share of the arena's radius or half-width, or "kicks". `body_length` is in the files' units, and
     lets neighbour distances be compared with the evolved schools'. `reading` may have `arena` (as `--arena` takes
-    it), `y_down`, `clean`, and the options of `read_tracks` and `clean_tracks`.
+    it), `y_down`, `clean`, and the options of `read_tracks` and `clean_tracks`. Only the 50 longest paths get fits
+    and tables of their own, unless `full`.
     """
     asked = check_step(step)
     recordings = load_recordings(sources, **reading)
@@ -86,7 +91,7 @@ def measure_tracks(
     each, pooled = wall_turns(steps)
     in_order = {"by": "individual", "key": steps["individual"].cat.categories.get_indexer, "kind": "stable"}
     counts = steps["individual"].value_counts()
-    longest = counts.index[counts > 0][:MOST_DETAILED]
+    longest = counts.index[counts > 0][: None if full else MOST_DETAILED]
     detailed = steps if len(longest) == (counts > 0).sum() else steps[steps["individual"].isin(longest)]
     parts = [(None, steps), *detailed.groupby("individual", observed=True)]
     tables = {

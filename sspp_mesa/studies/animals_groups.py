@@ -13,7 +13,7 @@ from sspp_mesa.tracks.scenes import Scene
 
 SCHOOLS = ("any-size", "travel", "forage", "pursuit")
 MEASURES = ("polarisation", "milling", "neighbour_distance")
-_MOST_FISH = 50
+_MOST_FISH = 20
 _MOST_POSITIONS = 300_000  # a longer recording is sampled in evenly spaced runs of frames
 
 

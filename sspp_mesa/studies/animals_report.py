@@ -34,10 +34,10 @@ def report_folder(command: str, files: Iterable[Path], out: Path | None) -> Path
     return out
 
 
-def write_report(result: Measurement, out: str | PathLike[str], all_steps: bool = False) -> Path:
+def write_report(result: Measurement, out: str | PathLike[str], full: bool = False) -> Path:
     """Write `report.html`, `summary.json`, figures and tables, and return the page's path.
 
-    `steps.csv`, a row a turn, is left out above 50,000 rows unless `all_steps`.
+    `steps.csv`, a row a turn, is left out above 50,000 rows unless `full`.
     """
     report = Report(out, f"Tracks: {title_of(result.recordings)}")
     if (report.folder / "wall_turns.csv").exists():  # an earlier report, whose optional files would outlive it
@@ -63,19 +63,19 @@ def write_report(result: Measurement, out: str | PathLike[str], all_steps: bool 
         report.section(
             "Groups",
             "Medians over frames. Polarisation is 1 when all head the same way, and milling is 1 when all circle "
-            "their centre. The evolved schools have as many fish, in open water. Their distances are in body "
+            "their centre. The evolved schools have as many fish, up to 20, in open water. Their distances are in body "
             "diameters; give --body-length to have the animals' in bodies too.",
         )
         report.figure("groups", figures.groups_figure(result.groups), "Medians with 95% intervals.", result.groups)
         report.table(None, result.groups.filter(regex="(?<!_low)(?<!_high)$"))
     report.section("Individuals", "Lengths are in model px, where R is 300, and angles in radians unless named.")
     report.table("individuals", result.individuals)
-    if len(result.individuals) > MOST_DETAILED:
-        report.text(f"The {MOST_DETAILED} longest paths have fits and tables of their own. All count when pooled.")
-    if all_steps or len(result.steps) <= MOST_STEPS_SAVED:
+    if len(result.individuals) > MOST_DETAILED and not full:
+        report.text(f"The {MOST_DETAILED} longest paths have fits and tables of their own; --full gives them to all.")
+    if full or len(result.steps) <= MOST_STEPS_SAVED:
         report.data("steps", result.steps, "Every turn, with what an agent would sense there.")
     else:
-        report.text(f"Add --all-steps to save every one of the {len(result.steps):,} turns as steps.csv.")
+        report.text(f"Add --full to save every one of the {len(result.steps):,} turns as steps.csv.")
     write_summary(result.summary, report.folder)
     return report.write()
 

@@ -23,7 +23,9 @@ BODY = _vocabulary(
     "wcentroid center centre centroid bodycenter bodycentre pcentroid com body midbody thorax torso trunk spine "
     "back mid middle abdomen neck head tailbase nose snout tail ear leftear rightear eye hip paw wing leg midline"
 )
-FILLER = _vocabulary("pos position coord coords coordinate loc location px pixel pixels mm cm m um in of")
+FILLER = _vocabulary(
+    "pos position coord coords coordinate loc location px pixel pixels mm cm m um in of raw smooth smoothed filtered"
+)
 DERIVED = _vocabulary("vel velocity speed acc accel acceleration delta err error sd std var min max size")
 LIKELIHOOD = ("likelihood", "confidence", "conf", "probability", "score")
 
@@ -176,9 +178,10 @@ def _told_apart(names: list[str], above: list[str]) -> list[str]:
     titled = sum(map(bool, above)) >= counts["x"] > 1
     for i, name in enumerate(names):
         title = above[i] if titled and i < len(above) and above[i] else title
-        seen[plain(name)] += 1
+        unit = [word for word in re.findall(r"[a-z]+", name.casefold()) if word in FILLER]
+        seen[key := f"{plain(name)} {unit}"] += 1  # the same column in another unit is not another animal
         repeated = name and counts[plain(name)] > 1
-        result.append(f"{name} {title or seen[plain(name)]}" if repeated else name)
+        result.append(f"{name} {title or seen[key]}" if repeated else name)
     return result
 
 

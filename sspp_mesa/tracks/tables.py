@@ -169,8 +169,23 @@ def _is_toxtrac(row: list[str]) -> bool:
     return len(whole) == 4 and all(map(str.isdecimal, whole)) and whole[3] in ("0", "1", "2", "3")
 
 
+def _with_unnamed_roles(head: Head) -> Layout:
+    """With no clock and no identities each row is the next frame, unless another column plainly says otherwise."""
+    layout = head.layout
+    if {"frame", "time", "individual"} & layout.roles.keys() or len(layout.points) > 1:
+        return layout
+    for i, (name, cells) in enumerate(zip(head.names, zip(*head.sample, strict=False), strict=False)):
+        period = len(set(cells))
+        if i not in layout.columns and 2 <= period <= len(cells) / 2 and cells[period:] == cells[:-period]:
+            raise InputError(f'column "{name}" cycles as if it named animals. Give --individual {i + 1}, or remove it.')
+    index = [row[0] for row in head.sample]
+    if not head.names[0] and all(map(str.isdecimal, index)) and len(set(index)) == len(index):
+        return replace(layout, roles=layout.roles | {"frame": 0})  # as pandas and R save their row numbers
+    return layout
+
+
 def _read_body(text: TextIO, head: Head, choices: Choices) -> pd.DataFrame:
-    layout, names = head.layout, head.names
+    layout, names = _with_unnamed_roles(head), head.names
     for row in head.sample:
         if any(row[len(names) :]):
             raise InputError(

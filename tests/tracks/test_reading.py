@@ -85,6 +85,9 @@ def test_a_wide_table_has_an_animal_for_each_pair(read, header, names):
         ("x,y\nNaN,NaN\n", "no positions"),
         ("track,frame,x,y\n,0,10,10\n,0,80,80\n", "two positions at frame 0"),
         ("track,frame,x,y\na,0,10,10\n,0,80,80\n", "no individual"),
+        ("Tier,x,y\na,1,2\nb,50,60\na,2,2\nb,51,60\n", "Give --individual 1"),
+        ("X (px),Y (px),X (mm),Y (mm)\n1,2,3,4\n", "several columns could be x and y"),
+        ("x_raw,y_raw,x_smooth,y_smooth\n1,2,3,4\n", "several columns could be x and y"),
         ("lon,lat\n1,2\n", "no columns say x and y"),
         ("0,1,2\n1,2,3\n", "no columns say x and y"),
         ("frame,x,y\n0,1,5,2,5\n", "more cells than the header"),
@@ -125,6 +128,10 @@ def test_an_animal_that_walks_through_the_origin_keeps_it(read, text):
 
 def test_rows_missing_from_a_clock_become_a_gap(read):
     assert read("t,x,y\n0,1,1\n0.1,2,1\n0.2,3,1\n0.6,4,1\n0.7,5,1\n")["frame"].tolist() == [0, 1, 2, 6, 7]
+
+
+def test_rows_that_pandas_dropped_become_a_gap(read):
+    assert read(",x,y\n0,1,2\n5,2,3\n6,2,4\n")["frame"].tolist() == [0, 5, 6]
 
 
 def test_names_stay_text(read):
