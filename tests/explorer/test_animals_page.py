@@ -45,7 +45,7 @@ def test_a_chosen_file_replays_beside_an_agent(visit, tmp_path):
     expect(page.get_by_label("Animal", exact=True)).to_have_text("<b>Léa</b>")
     page.get_by_label("Arena", exact=True).fill("circle:0,0,10")
     page.keyboard.press("Enter")
-    expect(page.get_by_label("Wall on left").first).to_have_text("−6.4°")
+    expect(page.get_by_label("Turn, wall on left").first).to_have_text("−6.4°")
     expect(page.get_by_text("Its rule")).to_be_visible()
     page.get_by_role("textbox", name="Step").fill("abc")
     page.keyboard.press("Enter")

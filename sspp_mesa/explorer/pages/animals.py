@@ -32,6 +32,9 @@ MOST_STEPS = 10_000  # that are replayed
 SIZE = {"population": 400, "generations": 40, "sampling": "uniform"}
 _LEAST_TURNS = 5  # in a cell of the rule
 
+# Those for the default circle, step and seed, which hold nothing of a visitor's. A class then evolves each once.
+_usual_agents: dict[str, dict[str, Any]] = {}
+
 Text = Annotated[str, Field(max_length=2000)]
 
 
@@ -66,7 +69,7 @@ def read(
     notes = [*reading_notes(recordings)[:3], *arena_doubts(describe_arenas(recordings.scenes))]
     if not paths:
         notes[0] = "Simulated, not real: three walkers that obey the fish's equation 2.1, with noise."
-    yield {"animals": list(animals), "notes": notes, "arena": str(recordings.scenes[0].tank)}
+    yield {"animals": list(animals), "notes": notes, "arena": _in_words(recordings.scenes[0].tank)}
 
 
 @call
@@ -89,6 +92,11 @@ def agent(
     settings = chosen.tank.settings(False) | SIZE | {"speed": chosen.step * RADIUS, "objective": goal, "seed": seed}
     settings |= {"generations": 3} if goal == "survive" else {"turn_penalty": cost}
     experiment = preset("reference", **settings)
+    if usual := chosen.tank.shape == "circle" and (chosen.step, seed) == (0.1, 0):
+        key = experiment.digest()
+        if key in _usual_agents:
+            yield _usual_agents[key]
+            return
     for state in Job(experiment, None).advance(0, pool):
         yield {"generation": state.generations, "of": experiment.generations}
     lives = record(experiment, state.champion, random_starts(experiment, np.random.default_rng(seed), 8))
@@ -96,14 +104,22 @@ def agent(
     # Its mean turns come from steps cut as the animal's were.
     trail = Trail(life["x"].to_numpy(), life["y"].to_numpy(), np.zeros(1, int), chosen.tank)
     rule = rule_of(experiment, state.champion)["turn"].to_numpy().reshape(RULE_BINS)
-    yield _view(life.assign(piece=0), rule, trail.steps(chosen.step), chosen.tank, chosen.step)
+    view = _view(life.assign(piece=0), rule, trail.steps(chosen.step), chosen.tank, chosen.step)
+    if usual and len(_usual_agents) < 8:
+        _usual_agents[key] = view
+    yield view
 
 
 def warm_up() -> None:
     visitor = Visitor(print)
     next(read(visitor, []))
     with Pool(1) as pool:
-        list(agent(visitor, pool, goal="survive"))
+        list(agent(visitor, pool))
+
+
+def _in_words(tank: Tank) -> str:
+    x, y = tank.outline.centroid.coords[0]
+    return f"The arena is a {tank.shape} about ({x:.4g}, {y:.4g}), with R = {tank.radius:.3g} in the file's units."
 
 
 def _chosen(visitor: Visitor, number: int) -> _Animal:

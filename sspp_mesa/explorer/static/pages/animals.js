@@ -1,7 +1,7 @@
 // The Animals page: a dropped file replays beside an agent evolved in its arena, at its step.
 
 import { Floor } from "../arena.js";
-import { Canvas, disc, faded, theme } from "../canvas.js";
+import { Canvas, disc, faded, text, theme } from "../canvas.js";
 import { call, job } from "../channel.js";
 import { segmented, select, textField } from "../controls.js";
 import { busy, button, card, degrees, h, message, number, setText, stat } from "../dom.js";
@@ -9,7 +9,7 @@ import { acceptDrops, chooseFiles, upload } from "../files.js";
 import { Player } from "../player.js";
 import { drawRule, markState } from "../rule-map.js";
 
-const DEFAULTS = { arena: "", step: "0.1", y: "usual", goal: "0.1", seed: 0 };
+const DEFAULTS = { arena: "", step_length: "0.1", y: "usual", goal: "0.1", seed: 0 };
 const GOALS = [["survive", "Survive"], ["0", "Explore"], ["0.1", "Explore, turns cost 0.1"], ["0.33", "Explore, turns cost 0.33"]];
 const TAIL = 40; // steps
 
@@ -28,8 +28,8 @@ export default function (root, shell) {
 
   const arenaHelp = "circle, rectangle or polygon to fit one; or circle:CX,CY,R or rectangle:X0,Y0,X1,Y1 in the file's units";
   const arena = textField({ label: "Arena", help: arenaHelp, placeholder: "fit one", numeric: false }, (text) => read({ arena: text }));
-  const step = textField({ label: "Step", unit: "R", help: "A share of the radius or half-width, or: kicks" }, (text) => read({ step: text }));
-  const yChoices = [["usual", "As usual", "Down, but up for EthoVision"], ["down", "y down"], ["up", "y up"]];
+  const step = textField({ label: "Step", unit: "R", help: "A share of the radius or half-width, or: kicks" }, (text) => read({ step_length: text }));
+  const yChoices = [["usual", "y by format", "Down, but up for EthoVision"], ["down", "y down"], ["up", "y up"]];
   const y = segmented({ label: "Which way y points", choices: yChoices }, (chosen) => note.guard(() => read({ y: chosen })));
   const note = message();
   const notes = h("div.notes.scroll.grow");
@@ -41,6 +41,7 @@ export default function (root, shell) {
     note,
     arena,
     step,
+    h("p.hint", "R is the arena's radius, or half its shorter side. In a video, y points down."),
     y,
     notes,
   );
@@ -50,7 +51,7 @@ export default function (root, shell) {
   function change(changes) {
     state = { ...state, ...changes };
     shell.remember(Object.fromEntries(Object.entries(state).filter(([name, value]) => value !== DEFAULTS[name])));
-    for (const [name, control] of Object.entries({ arena, step, y, goal })) control.set(state[name]);
+    for (const [name, control] of Object.entries({ arena, step_length: step, y, goal })) control.set(state[name]);
   }
 
   function take(chosen) {
@@ -71,12 +72,12 @@ export default function (root, shell) {
 
   async function read(changes, names = files) {
     const next = { ...state, ...changes };
-    const found = await busy(animal.element, () => call("animals.read", { files: names, arena: next.arena, step: next.step, y: next.y }));
+    const found = await busy(animal.element, () => call("animals.read", { files: names, arena: next.arena, step: next.step_length, y: next.y }));
     files = names;
     change(changes);
     note.set();
     const advice = "For intervals and fits, run sspp tracks. To rank the goals, run sspp infer.";
-    notes.replaceChildren(...[...found.notes, `Arena: ${found.arena}`, advice].map((line) => h("p.hint", line)));
+    notes.replaceChildren(...[...found.notes, found.arena, advice].map((line) => h("p.hint", line)));
     which.offer(found.animals.map((name, i) => [i, /^\d+$/.test(name) ? `Animal ${name}` : name]));
     await show();
   }
@@ -90,23 +91,25 @@ export default function (root, shell) {
   }
 
   function evolve() {
+    if (!evolvedFor) return;
     evolving?.stop();
     agent.set(null);
     const aim = state.goal === "survive" ? { goal: "survive" } : { cost: Number(state.goal) };
     const mine = (evolving = job("animals.agent", { number: Number(which.input.value), seed: state.seed, ...aim }));
-    agent.say("Getting ready to evolve it…");
+    const [, floor] = JSON.parse(evolvedFor);
+    agent.wait(floor, "Evolving…");
     return agent.note.guard(async () => {
       for await (const part of mine) {
         if (part.x) agent.set(part), player.seek(player.time);
-        else agent.say(`Evolving it in this arena: generation ${part.generation} of ${part.of}`);
+        else agent.wait(floor, `Evolving… ${part.generation} of ${part.of}`);
       }
     });
   }
 
   return {
     async open(given) {
-      const text = (name) => String(given[name] ?? DEFAULTS[name]);
-      change({ arena: text("arena"), step: text("step"), y: text("y"), goal: text("goal"), seed: Number(given.seed) || 0 });
+      const said = (name) => String(given[name] ?? DEFAULTS[name]);
+      change({ arena: said("arena"), step_length: said("step_length"), y: said("y"), goal: said("goal"), seed: Number(given.seed) || 0 });
       evolvedFor = null;
       player.play();
       await note.guard(() => read({}));
@@ -117,24 +120,30 @@ export default function (root, shell) {
 /** A card that replays one mover in its arena, over its rule. A life shorter than the animal's starts again. */
 function mover(title, tools, colour, caption) {
   let view = null;
+  let waiting = null;
   let at = 0;
-  const path = new Canvas(`${title}'s path`, (...size) => view && drawPath(...size, view, at, theme[colour]));
+  const path = new Canvas(`${title}'s path`, (context, width, height) => {
+    if (view) return drawPath(context, width, height, view, at, theme[colour]);
+    if (!waiting) return;
+    drawFloor(context, width, height, waiting.arena);
+    text(context, waiting.words, width / 2, height / 2, { size: 15 });
+  });
   const rule = new Canvas(caption, (context, width, height) => {
     if (!view) return;
     const plot = drawRule(context, width, height, view.rule, { limit: view.limit });
     markState(context, plot, view, Math.floor(at), view.rule.reach);
   });
   const help = "Mean turn within 0.2 R of the wall; positive is to the left";
-  const stats = [stat("Wall on left", help), stat("Wall on right", help), stat("Just following it", "The turn that keeps a mover at 0.1 R from the wall")];
+  const stats = [stat("Turn, wall on left", help), stat("Turn, wall on right", help), stat("Following the wall", "The turn that keeps a mover at 0.1 R from the wall")];
   const [status, note] = [h("p.hint"), message()];
   path.element.classList.add("square");
   return {
     note,
     element: card(title, tools, note, path.element, h("div.stats", stats), status, rule.element),
-    say: (words) => setText(status, words),
+    wait: (arena, words) => ((waiting = { arena, words }), path.redraw()),
     set(next) {
       view = next && { ...next, limit: turnLimit(next.rule.turn) };
-      at = 0;
+      [at, waiting] = [0, null];
       const shown = view ? [...view.turns.map((side) => side.turn_deg), view.baseline] : [null, null, null];
       stats.forEach((each, i) => each.set(shown[i] == null ? "–" : `${i === 2 ? "±" : ""}${number(shown[i], 1)}°`));
       setText(status, view ? caption : "");
@@ -154,12 +163,16 @@ function turnLimit(turns) {
   return [10, 20, 30, 60, 90].find((limit) => sizes[Math.floor(0.9 * sizes.length)] <= limit) ?? 180;
 }
 
-function drawPath(context, width, height, _scale, { x, y, piece, arena }, at, colour) {
+function drawFloor(context, width, height, arena) {
   const floor = new Floor(arena, width, height);
-  const place = (u, v) => floor.at(u, v);
   floor.fill(context);
   floor.drawWalls(context);
+  return floor;
+}
 
+function drawPath(context, width, height, { x, y, piece, arena }, at, colour) {
+  const floor = drawFloor(context, width, height, arena);
+  const place = (u, v) => floor.at(u, v);
   const last = Math.floor(at);
   const share = piece[last + 1] === piece[last] ? at - last : 0;
   const head = place(...[x, y].map((axis) => axis[last] + (share && share * (axis[last + 1] - axis[last]))));
