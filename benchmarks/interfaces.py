@@ -1,6 +1,6 @@
 """Each feature through Python and the command line: at a small size, the usual one, and ten times that.
 
-Cold is a command's first use, which compiles. The explorer is in `benchmarks.explorer`, and tracks in `benchmarks.tracks`.
+Cold is a first use, which compiles. The explorer is in `benchmarks.explorer`, and tracks in `benchmarks.tracks`.
 """
 
 import tempfile

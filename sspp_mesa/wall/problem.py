@@ -81,5 +81,8 @@ def evaluate(experiment: WallExperiment, genomes: Any, starts: Any, workers: int
 def require_wall(experiment: Any) -> WallExperiment:
     """`experiment`, if it is one of this model's."""
     if not isinstance(experiment, WallExperiment):
-        raise InputError(f'This takes a wall experiment, such as sspp.preset("reference"), not {experiment!r:.60}.')
+        raise InputError(
+            f'This takes a wall experiment, such as sspp.preset("reference"), not {experiment!r:.60}. '
+            "For fish, use sspp.SchoolModel, or evaluate and record in sspp_mesa.school.problem and .recorder."
+        )
     return experiment

@@ -71,6 +71,11 @@ def sense(function: Any) -> Any:
     return _declare("sense", 0.0)(function)
 
 
+def declared(role: str) -> list[str]:
+    """The names of the objectives, or the senses, that have been declared in this process."""
+    return [name for kind, name in _declared if kind == role]
+
+
 def find_user_code(value: Any, role: str) -> UserCode | None:
     """What a setting means by a decorated function, its name, or its stored record. None if it means nothing."""
     if isinstance(value, UserCode | dict):
