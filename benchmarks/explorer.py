@@ -20,7 +20,7 @@ from playwright.sync_api import Browser, Page
 from solara.server.kernel import deserialize_binary_message
 from websockets.sync.client import ClientConnection, connect
 
-from benchmarks.browsing import PATIENCE, Server, Tab, browser_and_server
+from benchmarks.browsing import Server, Tab, browser_and_server
 
 VISITORS, EVOLVING = 30, 10
 CLICK_EVERY = 2.0  # seconds, for each visitor who is not evolving
@@ -72,11 +72,11 @@ class Socket:
 
     def _send(self, kind: str, **content: Any) -> None:
         header = {"msg_id": uuid4().hex, "msg_type": kind, "session": "benchmark"}
-        self.connection.send(json.dumps({"header": header, "channel": "shell", "content": content, "metadata": {}}))
+        self.connection.send(json.dumps({"header": header, "channel": "shell", "content": content, "buffers": []}))
 
     def _contents(self) -> Iterator[dict[str, Any]]:
         while True:
-            data = self.connection.recv(PATIENCE)
+            data = self.connection.recv(timeout=30)
             content = (json.loads(data) if isinstance(data, str) else deserialize_binary_message(data))["content"]
             if "data" in content:
                 yield content

@@ -77,7 +77,13 @@ def headless_command(experiment: Experiment) -> str:
             if parts and isinstance(parts[0], dict):  # users' functions go by name
                 own_code, names = True, ",".join(part["name"] for part in parts)
                 value = f"[{names}]" if isinstance(value, list) else names
-            text = value if isinstance(value, str) else "none" if value is None else json.dumps(value, separators=",:")
+            text = (
+                value
+                if isinstance(value, str)
+                else "none"
+                if value is None
+                else json.dumps(value, separators=(",", ":"))
+            )
             words += ["--set", f"{name}={text}"]
     # Double quotes mean the same in every shell, but are only safe around plain data.
     quoted = (f'"{word}"' if re.fullmatch(r"\w+=\[[\w\[\],.+-]*", word) else shlex.quote(word) for word in words)

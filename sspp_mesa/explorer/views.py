@@ -78,7 +78,7 @@ def swarm_view(experiment: WallExperiment, genomes: np.ndarray, starts: np.ndarr
     stride = int(np.clip(round(side / 12 / experiment.speed), 1, 10))
     steps = min(SWARM_FRAMES * stride, experiment.max_steps)
     frame = record(experiment, genomes, starts, steps)
-    step, agent = (np.asarray(codes, np.intp) for codes in frame.index.codes)  # type: ignore[attr-defined]
+    step, agent = (np.asarray(codes, np.intp) for codes in frame.index.codes)
     rows = np.zeros((steps + 1, len(genomes)), np.intp)
     rows[step, agent] = np.arange(len(frame))
     last = np.bincount(agent) - 1

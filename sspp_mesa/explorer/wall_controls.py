@@ -42,6 +42,8 @@ def with_change(settings: dict[str, Any], change: dict[str, Any]) -> dict[str, A
     if "arena" in change:
         settings = {name: value for name, value in settings.items() if name not in GROUPS["Arena"]}
         settings |= _ROOM if change["arena"] == "polygon" else {}
+    if change.get("search") == "cmaes":  # it wants far fewer agents than the genetic algorithm
+        settings = settings | {"population": 64}
     return settings | change
 
 

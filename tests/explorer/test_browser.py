@@ -118,7 +118,7 @@ def test_dragging_moves_and_turns_the_agent(visit):
 
 
 def test_a_link_restores_an_edited_brain_for_another_visitor_and_they_share_nothing(visit):
-    mine = visit("#watch?step=7&map=fish")
+    mine = visit('#watch?step=7&map=fish&settings={"max_steps":600}')
     enter(mine, "Weight", "-12.5")
     expect(mine).to_have_url(re.compile(r"genome=%5B-12\.5,"))
     score = shown(mine, "Average score").text_content()
@@ -131,6 +131,16 @@ def test_a_link_restores_an_edited_brain_for_another_visitor_and_they_share_noth
     shown(mine, "Step").press("End")
     expect(shown(mine, "Score so far")).to_have_text(shown(mine, "Final score").text_content())
     expect(shown(mine, "Average score")).to_have_text(score)
+
+
+def test_the_page_goes_on_after_its_connection_drops(visit):
+    page = visit(BLANK)
+    page.evaluate("solara.debug.dropConnection()")
+    page.wait_for_function("solara.debug.reconnectCount > 0 && app.connectionStatus === 'connected'")
+    shown(page, "Brain").select_option("gallery:survive")
+    expect(shown(page, "This life")).to_have_text("survives")
+    press(page, "Undo")
+    expect(shown(page, "This life")).to_have_text("dies at 7")
 
 
 def test_a_damaged_link_gets_a_message_and_a_working_page(visit):

@@ -26,7 +26,7 @@ def play(client):
             return last | {"swarm": client.call("evolve.swarm", number=last["number"])}
         if state.get("mode") == "individuals":
             return client.job("compare.individuals", source=state["source"])[0]
-        return client.call("compare.pair", sides=[state["left"], state["right"]], seed=1)
+        return client.call("compare.pair", sides=[state["left"], state["right"]])
 
     def both(name, index):
         step = LESSONS[name].steps[index]
@@ -36,7 +36,7 @@ def play(client):
 
 
 def turn_size(side):
-    return np.degrees(np.median(np.abs(side["rows"]["turn"])))
+    return np.degrees(np.abs(side["rows"]["turn"]).mean())
 
 
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
@@ -63,7 +63,7 @@ def test_by_hand(play):
     assert ball["turn"][ball["wall_distance"] < 50].min() > 2
     hand, evolved = (side["average"] for side in play("by-hand", 2)[1])
     assert (round(hand["cells"], -1), round(evolved["cells"], -1)) == (260, 350)
-    assert evolved["steps"] < 5000
+    assert (5000 - evolved["steps"]) / (5000 - hand["steps"]) == pytest.approx(0.5, abs=0.1)  # half as many deaths
 
 
 def test_goals(play):

@@ -25,6 +25,7 @@ def test_a_blank_brain_goes_straight_east_and_dies_on_its_seventh_move(client):
     assert life["rows"]["x"].tolist() == [300, 350, 400, 450, 500, 550, 600]
     assert (life["last"], life["score"]) == (6, 7)
     assert life["rows"]["activations"][0].tolist() == pytest.approx([1, 0.25, 0.5, 0.5, 0.5, 0.5], abs=1e-5)
+    assert client.call("watch.more", steps=10) == {"first": None}
 
 
 def test_the_pieces_of_a_life_join_up_to_the_life_that_was_scored(client, champion):
@@ -118,6 +119,20 @@ def test_a_run_saved_halfway_goes_on_from_the_command_line(client, tmp_path):
     whole = client.job("evolve.run", settings=SMALL, known=0)
     resumed = sspp.evolve(sspp.open_run(folder).experiment, folder)
     assert resumed.history["best"].tolist() == [generation["best"] for generation in whole]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"search": "cmaes"}, {"population": 1}, {"max_steps": 1}, {"arena": "circle"}, {"speed": 5, "elites": 40}],
+)
+def test_unusual_settings_evolve_as_they_do_headless(client, change):
+    settings = client.call("evolve.plan", settings=SMALL, change=change)["settings"]
+    shown = client.job("evolve.run", 2, settings=settings, known=0) + client.job(
+        "evolve.run", settings=settings, known=2
+    )
+    headless = sspp.evolve(sspp.preset("reference", **settings))
+    assert [generation["median"] for generation in shown] == headless.history["median"].tolist()
+    assert len(client.call("evolve.swarm", number=3)["last"]) == settings["population"]
 
 
 def test_the_command_spells_out_a_polygon(client):

@@ -36,7 +36,7 @@ class Side(BaseModel):
 
 
 @call
-def pair(visitor: Visitor, sides: tuple[Side, Side], seed: Any = 0) -> list[dict[str, Any]]:
+def pair(visitor: Visitor, sides: tuple[Side, Side], seed: Any = None) -> list[dict[str, Any]]:
     """Both lives, each under its own settings."""
     chosen = [side.brain() for side in sides]
     starts = _shared_start([experiment for experiment, *_ in chosen], seed)
@@ -47,7 +47,7 @@ def pair(visitor: Visitor, sides: tuple[Side, Side], seed: Any = 0) -> list[dict
 
 
 @call
-def individuals(visitor: Visitor, source: str, seed: Any = 0) -> Iterator[dict[str, Any]]:
+def individuals(visitor: Visitor, source: str, seed: Any = None) -> Iterator[dict[str, Any]]:
     """A few of a run's equally good late champions, and the mean rule of the champions of all its generations."""
     run = brains.run_of(source)
     experiment = brains.as_shown(run.experiment)
@@ -76,9 +76,13 @@ def _equally_good(run: Run) -> tuple[list[dict[str, Any]], np.ndarray, dict[str,
 
 
 def _shared_start(experiments: list[WallExperiment], seed: Any) -> list[np.ndarray]:
-    """The seed's first start that is inside every arena; if they hardly overlap, each one's centre."""
-    rng = np.random.default_rng(brains.wall_experiment({"seed": seed}).seed)
-    starts = random_starts(experiments[0], rng, 200)
+    """The seed's first start that is inside every arena; with no seed, the first of their centres that is.
+
+    If the arenas hardly overlap, each agent starts from its own centre.
+    """
+    starts = np.array([centre_start(experiment) for experiment in experiments])
+    if seed is not None:
+        starts = random_starts(experiments[0], np.random.default_rng(brains.wall_experiment({"seed": seed}).seed), 200)
     inside = np.all([experiment.geometry.contains(*starts.T[:2]) for experiment in experiments], axis=0)
     return [starts[inside][0] if inside.any() else centre_start(experiment) for experiment in experiments]
 

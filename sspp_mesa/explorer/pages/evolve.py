@@ -27,6 +27,7 @@ SWARM = 500
 MOST_GENERATIONS = 500
 MOST_KEPT_GENES = 20_000  # generations × genes; a swarm of each generation is kept, so this is 40 MB
 MOST_WORK = 4  # times a generation of the paper's
+MOST_CMA_AGENTS = 200
 MOST_SAVES = 20  # for each visitor
 _QUANTILES = np.linspace(0, 1, 401)
 
@@ -143,17 +144,13 @@ def _experiment(settings: Settings) -> WallExperiment:
     """The visitor's experiment, if it is small enough for a shared server."""
     experiment, paper = brains.wall_experiment(settings), WallExperiment()
     generations = min(MOST_GENERATIONS, MOST_KEPT_GENES // experiment.genes)
-    largest = (
-        200
-        if experiment.search == "cmaes"
-        else min(paper.population, int(MOST_WORK * paper.population * _cost(paper) / _cost(experiment)))
-    )
+    largest = MOST_CMA_AGENTS if experiment.search == "cmaes" else paper.population
+    largest = min(largest, int(MOST_WORK * paper.population * _cost(paper) / _cost(experiment)))
     require_at_most(experiment, trials=1, population=largest, generations=generations)
     return experiment
 
 
 def _cost(experiment: WallExperiment) -> float:
     """What one agent costs at worst: its steps, times its weights and walls."""
-    return experiment.max_steps * (
-        experiment.genes + 3 * (4 + len(experiment.outline) + sum(map(len, experiment.obstacles)))
-    )
+    corners = len(experiment.outline) + sum(map(len, experiment.obstacles))
+    return experiment.max_steps * (experiment.genes + 3 * max(4, corners))

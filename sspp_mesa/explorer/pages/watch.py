@@ -44,7 +44,7 @@ class Life:
                 model.step()
         frame = model.datacollector.get_agent_vars_dataframe()
         self._new_collector()
-        if frame.empty:
+        if frame["x"].isna().all():  # it has died; Mesa's frame of no records is not empty
             return {"first": None}
         rows: dict[str, Any] = {name: np.array(frame[name].tolist()) for name in frame}
         rows["score"] = score_rounds(model.experiment, rows.pop("tallies")).score

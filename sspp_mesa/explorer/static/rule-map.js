@@ -49,7 +49,7 @@ export function drawRule(context, width, height, rule, { limit, values = rule.tu
   const plot = axes(context, width, height, {
     x: {
       range: [-180, 180],
-      ticks: narrow && bare ? [-90, 0, 90] : [-180, -90, 0, 90, 180],
+      ticks: narrow ? [-90, 0, 90] : [-180, -90, 0, 90, 180],
       format: (angle) => `${number(angle)}°`,
       label: bare ? "" : width < 470 ? "Angle to the wall" : "wall on the left   ←   Angle to the wall   →   wall on the right",
     },

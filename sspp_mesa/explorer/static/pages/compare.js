@@ -9,7 +9,7 @@ import { Player } from "../player.js";
 import { amountScale, drawRule, markState } from "../rule-map.js";
 import { sourcePicker } from "../sources.js";
 
-const OPENING = { mode: "pair", left: { source: "gallery:reference" }, right: { source: "gallery:turn-penalty" }, seed: 1 };
+const OPENING = { mode: "pair", left: { source: "gallery:reference" }, right: { source: "gallery:turn-penalty" } };
 
 /** An arena and a rule map that show one individual. */
 class Portrait {
@@ -51,15 +51,15 @@ export default function comparePage(root, { remember, go }) {
   const sides = ["left", "right"].map((side) => {
     const portrait = new Portrait(false);
     const picker = sourcePicker(`Brain on the ${side}`, (source, trial) => show({ [side]: { source, trial } }));
-    const stats = { cells: stat("Cells so far"), average: stat("Cells, average", "Over 64 starts"), steps: stat("Steps lived, average", "Over 64 starts"), turn: stat("Median turn") };
+    const stats = { cells: stat("Cells so far"), average: stat("Cells, average", "Over 64 starts"), steps: stat("Steps lived, average", "Over 64 starts"), turn: stat("Mean turn", "Its size, over this life") };
     const element = h("section.card", h("header", picker, watchButton(portrait)), h("div.scene", portrait.arena.element, h("div.stats", Object.values(stats))), portrait.rule.element);
     return { side, portrait, picker, stats, element };
   });
   const pair = h("div.pair", sides.map(({ element }) => element));
 
   const tiles = Array.from({ length: 4 }, () => {
-    const [portrait, title, score, gap] = [new Portrait(true), h("span"), stat("Average score", "Over 64 starts"), stat("From the mean", "Its turns' average distance from the mean rule's")];
-    const element = card(title, watchButton(portrait), portrait.arena.element, portrait.rule.element, h("div.stats", score, gap));
+    const [portrait, title, score, gap] = [new Portrait(true), h("span"), stat("Average score", "Over 64 starts"), stat("From the mean rule", "Its turns' average distance from the mean rule's")];
+    const element = card(title, watchButton(portrait), h("div.portrait", portrait.arena.element, portrait.rule.element), h("div.stats", score, gap));
     return { portrait, title, score, gap, element };
   });
   let mean = null;
@@ -75,7 +75,9 @@ export default function comparePage(root, { remember, go }) {
 
   const modes = [["pair", "Two brains"], ["individuals", "Individuals and their mean"]];
   const mode = segmented({ label: "What to compare", choices: modes }, (chosen) => note.guard(() => show({ mode: chosen })).then(() => mode.set(view.mode)));
-  const seed = textField({ label: "Start seed", help: "Draws the start that they share" }, (typed) => show({ seed: typed }));
+  const seed = textField({ label: "Start seed", help: "Draws the start that they share", placeholder: "centre" }, (typed) =>
+    show({ seed: typed.trim() || null }),
+  );
   const player = new Player({ onframe, onpause: link });
   root.append(h("div.card.toolbar", mode, runPicker, seed, player.element), note, pair, crowd);
 
@@ -95,10 +97,10 @@ export default function comparePage(root, { remember, go }) {
     return sides.map(({ side, portrait, picker, stats }, i) => {
       const { average, rows, trials } = both[i];
       portrait.show(both[i]);
-      picker.show(next[side].source, next[side].trial, trials, next[side].genome && "Your brain");
+      picker.show(next[side].source, next[side].trial, trials, next[side].genome && (next[side].own ?? "Your brain"));
       stats.average.set(number(average.cells));
       stats.steps.set(number(average.steps));
-      stats.turn.set(`${number(degrees(rows.turn.map(Math.abs).sort()[rows.turn.length >> 1]))}°`);
+      stats.turn.set(`${number(degrees(rows.turn.reduce((sum, turn) => sum + Math.abs(turn), 0) / rows.turn.length))}°`);
       return portrait;
     });
   }

@@ -21,7 +21,7 @@ export default async function watchPage(root, { remember, go }) {
   let view = {};
   let wanted = {}; // the same, with changes that the server has not answered yet
   let life = null;
-  let trials = [];
+  const trials = {}; // of each source
   let time = 0;
   const undone = [];
   let editing = null; // the gene being changed, so that a whole drag is one undo
@@ -43,7 +43,7 @@ export default async function watchPage(root, { remember, go }) {
     average: stat("Average score", "Over 64 starts, which are the same for every brain"),
   };
   const player = new Player({ onframe, onpause: link });
-  const picker = sourcePicker("Brain", (source, trial) => busy(arena.element, () => choose(source, trial)));
+  const picker = sourcePicker("Brain", (source, trial) => (keepForUndo(), busy(arena.element, () => choose(source, trial))));
   const genes = { onpick: pickGene, onedit: editGene };
   const network = new NetworkView({ ...genes, onedit: (...edit) => note.guard(() => editGene(...edit)) });
   const editor = geneEditor(genes);
@@ -51,7 +51,7 @@ export default async function watchPage(root, { remember, go }) {
   const starts = startForm({ onplace: (start) => show({ start, seed: null }, 0), onseed: startFromSeed });
   const world = wallForm(await call("watch.controls"), (change) => busy(arena.element, () => changeSettings(change)));
   const action = (label, work, options) => button(label, () => note.guard(work), options);
-  const undo = action("Undo", () => show(undone.pop()), { icon: "undo", kind: "bare" });
+  const undo = action("Undo", () => ((editing = null), show(undone.pop())), { icon: "undo", kind: "bare" });
   const item = (label, icon, work) => action(label, work, { icon, kind: "quiet" });
   const picture = (name, canvas) => item(`Picture of the ${name} (PNG)`, "download", async () => download(`${name}.png`, await canvas.png()));
 
@@ -125,12 +125,13 @@ export default async function watchPage(root, { remember, go }) {
     const gene = Number.isInteger(view.gene) && view.gene in view.genome ? view.gene : 0;
     Object.assign(network, { genome: wanted.genome, selected: gene, reach: life.rule.reach, step: Math.floor(time) });
     editor.show(life.network.genes, wanted.genome.length === view.genome.length ? wanted.genome : view.genome, gene);
-    picker.show(view.source, view.trial, trials, view.own);
+    picker.show(view.source, view.trial, trials[view.source], view.own);
     starts.show(life.start, view.seed);
     world.set(view.settings);
     rule.show(view.map, life);
     undo.disabled = !undone.length;
     const hidden = view.hold && !player.playing;
+    root.classList.toggle("held", Boolean(hidden));
     stats.fate.set(hidden ? "?" : lifeView.dies ? `dies at ${number(life.last + 1)}` : "survives");
     stats.fate.classList.toggle("bad", lifeView.dies && !hidden);
     stats.final.set(hidden ? "?" : number(life.score));
@@ -148,7 +149,7 @@ export default async function watchPage(root, { remember, go }) {
   function onframe(now) {
     if (!life) return;
     const current = life;
-    current.fetchTowards(player.time)?.then(() => {
+    current.fetchTowards(player.time + Math.max(50, player.rate * player.speed))?.then(() => {
       if (current !== life) return;
       player.ready = life.ready;
       player.seek(player.time);
@@ -166,16 +167,19 @@ export default async function watchPage(root, { remember, go }) {
 
   async function choose(source, trial = 0, rest = {}, step = 0) {
     const { trials: offered, ...chosen } = await call("watch.choose", { source, trial });
-    trials = offered;
-    [undone.length, editing] = [0, null];
+    trials[source] = offered;
     const settings = { ...chosen.settings, ...rest.settings };
     await show({ source, trial: trial || null, own: null, start: null, seed: null, ...chosen, ...rest, settings }, step);
   }
 
   function replaceBrain(changes, own = view.own ?? "Edited brain", step) {
-    undone.push(view);
-    editing = null;
+    keepForUndo();
     return show({ ...changes, own }, step);
+  }
+
+  function keepForUndo() {
+    undone.push({ source: null, trial: null, own: null, start: null, seed: null, ...view });
+    editing = null;
   }
 
   function pickGene(gene) {
@@ -184,7 +188,7 @@ export default async function watchPage(root, { remember, go }) {
   }
 
   function editGene(gene, value) {
-    if (editing !== gene) undone.push(view);
+    if (editing !== gene) keepForUndo();
     editing = gene;
     network.genome = wanted.genome.with(gene, value);
     network.redraw();
@@ -214,12 +218,13 @@ export default async function watchPage(root, { remember, go }) {
     const listed = picker.refresh();
     const source = run ? `run:${run}` : (state.source ?? "gallery:reference");
     const first = Number.isFinite(step) ? step : 0;
-    wanted = {};
+    if (view.own && !view.hold) keepForUndo(); // a lesson or a link never costs a visitor their own brain
+    [wanted, editing] = [{}, null];
     player.play(false);
     if (state.genome) {
       // The link's own genome stands, even where its source is gone or has changed.
       const known = state.own ? null : await call("watch.choose", { source, trial: state.trial ?? 0 }).catch(() => null);
-      trials = known?.trials ?? [];
+      trials[source] = known?.trials;
       const same = JSON.stringify(known?.genome) === JSON.stringify(state.genome);
       await show({ settings: {}, ...state, own: same ? null : String(state.own ?? "Brain from a link") }, first);
     } else {

@@ -7,7 +7,8 @@ export class Life {
   rows = {};
   #asking = false;
 
-  static newest = null;
+  static newest = null; // marks the last one asked for
+  static shown = null; // the one that the server is stepping
 
   /** Begin a life on the server, which keeps one for each visitor. */
   static async begin({ settings, genome, start }) {
@@ -30,11 +31,11 @@ export class Life {
     this.#take({ first, rows });
   }
 
-  /** Ask for more rows if `step` is near the end of those that have arrived. Returns a promise if it did. */
+  /** Ask for more rows if those up to `step` have not arrived. Returns a promise if it did. */
   fetchTowards(step) {
-    if (this.#asking || Life.shown !== this || this.ready >= Math.min(this.last, step + 100)) return null;
+    if (this.#asking || Life.shown !== this || this.ready >= Math.min(this.last, step)) return null;
     this.#asking = true;
-    return call("watch.more", { steps: step > this.ready ? 500 : 250 }).then((piece) => {
+    return call("watch.more", { steps: step > this.ready + 100 ? 500 : 250 }).then((piece) => {
       this.#take(piece);
       this.#asking = false;
     });
