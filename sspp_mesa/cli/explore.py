@@ -21,7 +21,7 @@ from sspp_mesa.cli import options
 @click.option("--port", default=8765, show_default=True, type=click.IntRange(0, 65535), help="0 takes any free port.")
 @click.option("--open/--no-open", "browse", default=True, help="Open the page in your browser.  [default: open]")
 @options.code
-@options.workers
+@click.option("--workers", type=int, help="Threads that all visitors' evolutions share.  [default: all cores but one]")
 def command(run: Path | None, runs: Path, host: str, port: int, browse: bool, workers: int | None) -> None:
     """Open the explorer in a browser, showing RUN's champion if one is given."""
     from sspp_mesa.explorer import library, turns

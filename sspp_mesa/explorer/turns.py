@@ -8,13 +8,14 @@ from sspp_mesa.evolution.pool import Pool
 AT_ONCE = 2  # so that one long turn does not hold up the whole class
 
 _turns = ThreadPoolExecutor(AT_ONCE, "sspp-turn")
-_cores = Pool()
+_USUAL_WORKERS = max(1, Pool().workers - 1)  # a core is left for clicks, and for the teacher's own browser
+_cores = Pool(_USUAL_WORKERS)
 
 
 def configure(workers: int | None) -> None:
-    """Score on this many threads in all; the default is every core."""
+    """Score on this many threads in all; the default is every core but one."""
     global _cores
-    _cores = Pool(workers)
+    _cores = Pool(_USUAL_WORKERS if workers is None else workers)
 
 
 def take_turn(work: Callable[[], None]) -> None:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from sspp_mesa.explorer.controls import describe
-from sspp_mesa.wall import user_code
 from sspp_mesa.wall.settings import ARENA_SETTINGS, OBJECTIVES, WallExperiment
+from sspp_mesa.wall.user_code import declared
 
 GROUPS = {
     "Run": ("population", "generations", "seed"),
@@ -31,9 +31,9 @@ def control_groups(*titles: str) -> dict[str, list[dict[str, Any]]]:
         for control in controls:
             control["needs"] = _NEEDS.get(control["name"])
             if control["name"] == "objective":
-                control |= {"kind": "choice", "choices": [*OBJECTIVES, *_declared("objective")]}
+                control |= {"kind": "choice", "choices": [*OBJECTIVES, *declared("objective")]}
             elif control["name"] == "senses":
-                control |= {"kind": "several", "choices": _declared("sense")}
+                control |= {"kind": "several", "choices": declared("sense")}
     return groups
 
 
@@ -45,7 +45,3 @@ def with_change(settings: dict[str, Any], change: dict[str, Any]) -> dict[str, A
     if change.get("search") == "cmaes":  # it wants far fewer agents than the genetic algorithm
         settings = settings | {"population": 64}
     return settings | change
-
-
-def _declared(role: str) -> list[str]:
-    return [name for kind, name in user_code._declared if kind == role]

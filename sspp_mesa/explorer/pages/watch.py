@@ -1,5 +1,7 @@
 """The Watch page: one life of the Mesa model, stepped as far ahead as the player needs."""
 
+from functools import lru_cache
+from threading import Lock
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,7 +10,7 @@ from pydantic import Field, NonNegativeInt
 
 from sspp_mesa import gallery
 from sspp_mesa.analysis.fits import FishRule
-from sspp_mesa.analysis.rules import rule_of
+from sspp_mesa.analysis.rules import RULE_BINS, rule_of
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.variation import mutate
 from sspp_mesa.explorer import brains, views
@@ -25,6 +27,9 @@ from sspp_mesa.wall.starts import centre_start, random_starts
 FIRST_STEPS = 120  # few, so that an edit shows at once
 MOST_AT_ONCE = 500
 
+# Each Mesa step lets go of the GIL several times, so lives stepped at once would spend their time handing it over.
+_stepping = Lock()
+
 Settings = dict[str, Any]
 Start = tuple[float, float, float] | None
 
@@ -35,13 +40,15 @@ class Life:
     def __init__(self, experiment: WallExperiment, genome: np.ndarray, start: np.ndarray) -> None:
         self.model = ArenaModel(experiment, genomes=genome, starts=start)
         self._new_collector().collect(self.model)
+        self.model.step()  # this may compile, which must not hold up other visitors' lives
 
     def take(self, steps: int) -> dict[str, Any]:
         """Step on, and return the rows that are new. `first` is the first one's step."""
         model = self.model
-        for _ in range(steps):
-            if model.running:
-                model.step()
+        with _stepping:
+            for _ in range(steps):
+                if model.running:
+                    model.step()
         frame = model.datacollector.get_agent_vars_dataframe()
         self._new_collector()
         if frame["x"].isna().all():  # it has died; Mesa's frame of no records is not empty
@@ -112,7 +119,6 @@ def live(visitor: Visitor, settings: Settings, genome: list[float], start: Start
     experiment, genes, origin = _checked(settings, genome, start)
     life = Life(experiment, genes, origin)
     rounds = views.play(experiment, genes[None], np.vstack([origin, views.standard_starts(experiment)]))
-    reach = experiment.geometry.clearance
     scene = {
         "arena": views.arena_view(experiment),
         "start": origin.tolist(),
@@ -120,7 +126,7 @@ def live(visitor: Visitor, settings: Settings, genome: list[float], start: Start
         "score": rounds.score[0, 0],
         "average": rounds.score[0, 1:].mean(),
         "rule": views.rule_view(experiment, rule_of(experiment, genes, views.FINE_BINS)),
-        "fish": views.rule_view(experiment, FishRule().rule(reach)),
+        "fish": _fish_turns(experiment.geometry.clearance),
         "network": {
             "layers": [experiment.inputs, experiment.hidden, experiment.outputs],
             "neurons": brains.neuron_names(experiment),
@@ -128,7 +134,7 @@ def live(visitor: Visitor, settings: Settings, genome: list[float], start: Start
             "wiring": brains.wiring(experiment),
             "maps": views.hidden_maps(experiment, genes),
         },
-        **life.take(FIRST_STEPS),
+        **life.take(FIRST_STEPS - 1),
     }
     visitor.state["watch"] = life
     return scene
@@ -158,6 +164,11 @@ def warm_up() -> None:
     visitor = Visitor(lambda *_: None)
     brain = choose(visitor, "gallery:reference")
     live(visitor, brain["settings"], brain["genome"])
+
+
+@lru_cache(maxsize=16)
+def _fish_turns(reach: float) -> np.ndarray:
+    return FishRule().rule(reach)["turn"].to_numpy().reshape(RULE_BINS)
 
 
 def _checked(settings: Settings, genome: list[float], start: Start) -> tuple[WallExperiment, np.ndarray, np.ndarray]:

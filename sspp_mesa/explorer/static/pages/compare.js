@@ -111,7 +111,7 @@ export default function comparePage(root, { remember, go }) {
     const found = await call("compare.individuals", { source: next.source, seed: next.seed });
     mean = found.mean;
     runPicker.show(next.source);
-    setText(summary, `Over every champion of ${found.trials} trial${found.trials > 1 ? "s" : ""}. Those shown are among the ${found.good} of ${found.candidates} late ones that score within ${100 * found.tolerance}% of the best.`);
+    setText(summary, `${found.good} of ${found.candidates} late champions score within ${100 * found.tolerance}% of the best. The mean is over all champions of ${found.trials} trial${found.trials > 1 ? "s" : ""}.`);
     for (const canvas of [meanRule, spread]) canvas.redraw();
     tiles.forEach(({ element }, i) => (element.hidden = i >= found.shown.length));
     return found.shown.map((who, i) => {

@@ -56,7 +56,7 @@ export function rulePanel(now, onchange) {
     const { life, step } = now();
     if (!life) return;
     const { rule } = life;
-    const options = { turn: {}, fish: { values: life.fish.turn, limit: 60 } }[map];
+    const options = { turn: {}, fish: { values: life.fish, limit: 60 } }[map];
     const speed = () => ({ values: rule.speed, scale: amountScale(rule.fastest, [[number(rule.fastest), "px"], ["0"]]) });
     const plot = drawRule(context, width, height, rule, options ?? speed());
     const [x, y] = markState(context, plot, life.rows, step, rule.reach);
