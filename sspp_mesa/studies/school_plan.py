@@ -40,16 +40,21 @@ FIRST: dict[str, tuple[str, dict[str, Any]]] = {
     "risk": ("forage", {"objective": "risk"}),
 }
 
-_FEWER_TRIALS = ("gaussians-cma", "food", "risk")  # side controls that are slow, and whose trials are all alike
+# Side studies get this share of the trials.
+_SHARE = dict.fromkeys(("tank", "tank-blind", "gaussians-rear-grid", "gaussians-perfect", "staged", "pursuit"), 0.6)
+_SHARE |= dict.fromkeys(("gaussians-cma", "food", "risk"), 0.4)
 
 # A champion for any size is bred in stages from the `travel` run. Each stage goes on from this many of the best trials
 # of the one before, with these changes to the preset.
 _LARGE = {"population": 32, "rounds": 1, "sigma": 0.03, "crowding": 4}
 # Groups that split do so slowly, so only a longer life tells against it.
 _LONG = _LARGE | {"extra_groups": (20, 20, 50), "sigma": 0.02, "crowding": 6, "roundness": 0.3}
+# With the shape found, all that is left to ask is that the fish neither split nor touch.
+_STEADY = _LARGE | {"extra_groups": (20, 20, 50, 50), "sigma": 0.01, "crowding": 10}
 STAGES: dict[str, tuple[int, dict[str, Any]]] = {
     "larger": (8, _LARGE | {"extra_groups": (20, 50), "scored_steps": 800, "generations": 250, "roundness": 0.5}),
-    CHAMPION_RUN: (1, _LONG | {"scored_steps": 1500, "generations": 1600}),
+    "longer": (1, _LONG | {"scored_steps": 1500, "generations": 800}),
+    CHAMPION_RUN: (1, _STEADY | {"scored_steps": 1200, "generations": 250}),
 }
 
 
@@ -63,13 +68,9 @@ class SchoolPlan:
 
     def first(self) -> dict[str, tuple[SchoolExperiment, Path]]:
         """The runs that start from nothing."""
-        few = math.ceil(self.trials * 0.4)
         return {
-            name: (
-                self._experiment(name, base, changes, few if name in _FEWER_TRIALS else self.trials),
-                self.root / name,
-            )
-            for name, (base, changes) in FIRST.items()
+            name: (self._experiment(name, *recipe, math.ceil(self.trials * _SHARE.get(name, 1))), self.root / name)
+            for name, recipe in FIRST.items()
         }
 
     def stage(self, name: str, before: Run) -> tuple[SchoolExperiment, Path]:
