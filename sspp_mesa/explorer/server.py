@@ -10,12 +10,14 @@ import webbrowser
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import solara.settings
 import uvicorn
 from starlette.responses import Response
-from starlette.routing import Mount
+from starlette.routing import Mount, WebSocketRoute
 from starlette.staticfiles import StaticFiles
+from starlette.websockets import WebSocket
 
 from sspp_mesa.errors import InputError
 
@@ -44,6 +46,7 @@ def configure_solara() -> None:
     settings.theme.title, settings.theme.loader, settings.theme.show_banner = TITLE, "plain", False
     settings.assets.fontawesome_enabled = False
     _serve_only_known_files()
+    _refuse_other_sites()
     warnings.filterwarnings("ignore", "Cookies with samesite=none")  # only matters inside another site's frame
     sys.setswitchinterval(0.001)  # a click passes through several threads, and each waits this long for a busy one
 
@@ -86,3 +89,18 @@ def _serve_only_known_files() -> None:
         Mount("/_solara/cdn", InstalledScripts(directory=settings.assets.proxy_cache_dir, follow_symlink=True)),
         *(route for route in routes if getattr(route, "path", "") not in ("/static/public", "/resourcez")),
     ]
+
+
+def _refuse_other_sites() -> None:
+    """A browser lets any site open a socket to localhost, and Solara would let that site read the runs folder."""
+    from solara.server import starlette
+
+    async def connect(socket: WebSocket) -> None:
+        origin, own = socket.headers.get("origin"), [socket.headers.get(name) for name in ("host", "x-forwarded-host")]
+        if origin is None or urlsplit(origin).netloc in own:
+            await starlette.kernel_connection(socket)
+        else:
+            await socket.close()
+
+    routes = starlette.app.router.routes
+    routes[:] = [WebSocketRoute(r.path, connect) if isinstance(r, WebSocketRoute) else r for r in routes]

@@ -2,9 +2,12 @@
 
 import socket
 from http.client import HTTPConnection
+from uuid import uuid4
 
 import pytest
 from click.testing import CliRunner
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from benchmarks.browsing import PATIENCE, explorer_server
 from sspp_mesa.cli.main import main
@@ -28,6 +31,13 @@ def test_only_the_explorers_own_files_are_served_and_nothing_is_fetched_or_delet
             for path in ("/static/public/marks.txt", "/static/assets/marks.txt", "/_solara/cdn/some/folder"):
                 assert status(path) == 404, path
             assert status("/_solara/cdn/not/installed.js") == 404
+
+            address = f"{server.url.replace('http', 'ws')}/jupyter/api/kernels/{uuid4()}/channels?session_id=1"
+            direct = {"proxy": None, "open_timeout": PATIENCE}
+            with connect(address, origin=server.url, **direct) as own:
+                assert own.response.status_code == 101
+            with pytest.raises(InvalidStatus, match="403"), connect(address, origin="http://localhost:1", **direct):
+                pass
         cdn.setblocking(False)
         with pytest.raises(BlockingIOError):
             cdn.accept()
