@@ -31,4 +31,4 @@ def _range(field: Any) -> str:
 def _text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return "unset" if value is None else f"{value:.10g}" if isinstance(value, int | float) else str(value)
+    return "unset" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,38 @@
+"""Runs stored by releases open, whole, for ever. Never regenerate these: add a folder for each new format.
+
+sspp evolve turn-penalty --population 12 --generations 3 --trials 2 --out tests/store/released/format-1-wall
+sspp evolve travel --population 8 --generations 3 --trials 2 --out tests/store/released/format-1-school
+"""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sspp_mesa as sspp
+from sspp_mesa.evolution.loop import generation_starts
+from sspp_mesa.studies.models import problem_of
+
+RELEASED = Path(__file__).with_name("released")
+each_run = pytest.mark.parametrize("name", ["format-1-wall", "format-1-school"])
+
+
+@each_run
+def test_it_opens_whole_and_its_population_still_earns_its_stored_scores(name):
+    run = sspp.open_run(RELEASED / name)
+    experiment, problem = run.experiment, problem_of(run.experiment)
+    assert (run.finished, len(run.history), experiment.model) == ([0, 1], 6, name.split("-")[-1])
+    assert (run.champions(1).shape, run.champion(1).shape) == ((3, problem.genes), (problem.genes,))
+    scores = problem.score(run.population(1), generation_starts(experiment, problem, trial=1, generation=2))
+    # The fish's objectives are summed by NumPy, whose last bit depends on the processor.
+    assert scores == pytest.approx(run.state(1).scores[-1], rel=1e-9)
+    assert scores.max() == pytest.approx(run.history.best.iloc[-1], rel=1e-9)
+
+
+@each_run
+def test_it_can_be_extended(name, tmp_path):
+    old = sspp.open_run(shutil.copytree(RELEASED / name, tmp_path / name))
+    longer = sspp.evolve(old.experiment.replace(generations=4), old.path)
+    assert np.array_equal(longer.champions(1)[:3], old.champions(1))
+    assert len(longer.history) == 8
