@@ -60,17 +60,14 @@ class Measures:
 
     @cached_property
     def late(self) -> pd.DataFrame:
-        """The late champions' `trial` and `generation`, and their mean `score` a round on the same fresh starts.
+        """The late champions' `trial`, `generation`, mean `score` and median `cells` a round, on the same fresh starts.
 
         Where the objective's code is absent, the score is that stored for the champion's own generation.
         """
         late = self.run.history.groupby("trial").tail(LATE_GENERATIONS).reset_index(drop=True)
-        if absent_code(self.experiment):
-            score = late["best"] / len(HEADINGS)
-        else:
-            starts = random_starts(self.experiment, self._rng(), FRESH_STARTS)
-            score = evaluate(self.experiment, self.genomes, starts).score.mean(axis=1)
-        return late[["trial", "generation"]].assign(score=score)
+        rounds = evaluate(self.experiment, self.genomes, random_starts(self.experiment, self._rng(), FRESH_STARTS))
+        score = late["best"] / len(HEADINGS) if absent_code(self.experiment) else rounds.score.mean(axis=1)
+        return late[["trial", "generation"]].assign(score=score, cells=np.median(rounds.cells, axis=1))
 
     @cached_property
     def good(self) -> pd.DataFrame:
@@ -89,8 +86,14 @@ class Measures:
 
     @cached_property
     def examples(self) -> list[int]:
-        """Rows of `late` to draw: the best champion of each of the three best trials."""
-        return list(self.late.sort_values("score", ascending=False, kind="stable").drop_duplicates("trial").index[:3])
+        """Rows of `late` to draw: the best champion of each of the three best trials.
+
+        Under `survive` nearly all tie, so a tie goes to the most typical in cells visited.
+        """
+        ranked = self.late.assign(oddness=(self.late["cells"] - self.late["cells"].median()).abs())
+        return list(
+            ranked.sort_values(["score", "oddness"], ascending=[False, True]).drop_duplicates("trial").index[:3]
+        )
 
     @cached_property
     def arenas(self) -> pd.DataFrame:
@@ -127,7 +130,7 @@ class Measures:
 
     def title(self, row: int) -> str:
         """Which champion that row of `late` is."""
-        trial, generation, score = self.late.loc[row]
+        trial, generation, score = self.late.loc[row, ["trial", "generation", "score"]]
         return f"trial {trial:.0f}, generation {generation:.0f}: score {score:.4g}"
 
     def _rng(self, *key: int) -> np.random.Generator:
