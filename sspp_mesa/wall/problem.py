@@ -81,8 +81,9 @@ def evaluate(experiment: WallExperiment, genomes: Any, starts: Any, workers: int
 def require_wall(experiment: Any) -> WallExperiment:
     """`experiment`, if it is one of this model's."""
     if not isinstance(experiment, WallExperiment):
+        fish = " For fish, use sspp.SchoolModel, sspp_mesa.school.problem.evaluate or sspp_mesa.school.recorder.record."
         raise InputError(
-            f'This takes a wall experiment, such as sspp.preset("reference"), not {experiment!r:.60}. '
-            "For fish, use sspp.SchoolModel, or evaluate and record in sspp_mesa.school.problem and .recorder."
+            'This takes a wall experiment, such as sspp.preset("reference") or run.experiment, '
+            f"not a {type(experiment).__name__}.{fish if getattr(experiment, 'model', '') == 'school' else ''}"
         )
     return experiment

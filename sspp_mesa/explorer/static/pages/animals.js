@@ -4,12 +4,12 @@ import { Floor } from "../arena.js";
 import { Canvas, disc, faded, text, theme } from "../canvas.js";
 import { call, job } from "../channel.js";
 import { segmented, select, textField } from "../controls.js";
-import { busy, button, card, degrees, h, message, number, setText, stat } from "../dom.js";
+import { busy, button, card, h, message, number, setText, stat } from "../dom.js";
 import { acceptDrops, chooseFiles, upload } from "../files.js";
 import { Player } from "../player.js";
 import { drawRule, markState } from "../rule-map.js";
 
-const DEFAULTS = { arena: "", step_length: "0.1", y: "usual", goal: "0.1", seed: 0 };
+const DEFAULTS = { arena: "", step_length: "0.1", y: "usual", goal: "0", seed: 0 };
 const GOALS = [["survive", "Survive"], ["0", "Explore"], ["0.1", "Explore, turns cost 0.1"], ["0.33", "Explore, turns cost 0.33"]];
 const TAIL = 40; // steps
 
@@ -130,11 +130,11 @@ function mover(title, tools, colour, caption) {
   });
   const rule = new Canvas(caption, (context, width, height) => {
     if (!view) return;
-    const plot = drawRule(context, width, height, view.rule, { limit: view.limit });
+    const plot = drawRule(context, width, height, view.rule);
     markState(context, plot, view, Math.floor(at), view.rule.reach);
   });
   const help = "Mean turn within 0.2 R of the wall; positive is to the left";
-  const stats = [stat("Turn, wall on left", help), stat("Turn, wall on right", help), stat("Following the wall", "The turn that keeps a mover at 0.1 R from the wall")];
+  const stats = [stat("Turn, wall on left", help), stat("Turn, wall on right", help), stat("Baseline, any follower", "Not measured: the turn that keeps a mover at 0.1 R from the wall")];
   const [status, note] = [h("p.hint"), message()];
   path.element.classList.add("square");
   return {
@@ -142,7 +142,7 @@ function mover(title, tools, colour, caption) {
     element: card(title, tools, note, path.element, h("div.stats", stats), status, rule.element),
     wait: (arena, words) => ((waiting = { arena, words }), path.redraw()),
     set(next) {
-      view = next && { ...next, limit: turnLimit(next.rule.turn) };
+      view = next;
       [at, waiting] = [0, null];
       const shown = view ? [...view.turns.map((side) => side.turn_deg), view.baseline] : [null, null, null];
       stats.forEach((each, i) => each.set(shown[i] == null ? "–" : `${i === 2 ? "±" : ""}${number(shown[i], 1)}°`));
@@ -155,12 +155,6 @@ function mover(title, tools, colour, caption) {
       for (const each of [path, rule]) each.paint();
     },
   };
-}
-
-/** Degrees that hold nine tenths of a rule's turns: an animal's mean turns are far smaller than an agent's. */
-function turnLimit(turns) {
-  const sizes = turns.filter(Number.isFinite).map((turn) => Math.abs(degrees(turn))).sort();
-  return [10, 20, 30, 60, 90].find((limit) => sizes[Math.floor(0.9 * sizes.length)] <= limit) ?? 180;
 }
 
 function drawFloor(context, width, height, arena) {

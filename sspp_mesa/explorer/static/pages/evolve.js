@@ -110,7 +110,7 @@ export default async function evolvePage(root, { remember, go }) {
     preset.set(settings.name);
     size.set(Object.keys(sizes).find((each) => Object.entries(sizes[each]).every(([what, value]) => (settings[what] ?? usual[what]) === value)));
     startButton.set(...(running ? ["Pause", "pause"] : [canGoOn() ? "Go on" : "Start", "play"]));
-    cancelButton.disabled = !begun;
+    cancelButton.disabled = !begun || (!running && done >= run.planned);
     saver.firstChild.disabled = watchButton.disabled = replay.disabled = scrubber.input.disabled = !done;
     const state = running ? "Evolving" : done >= run.planned ? "Finished" : "Paused";
     const stale = begun && begun.identity !== plan.identity ? ". Start uses the new settings" : "";

@@ -40,7 +40,7 @@ export default async function watchPage(root, { remember, go }) {
     cells: stat("Cells visited"),
     fate: stat("This life"),
     final: stat("Final score"),
-    average: stat("Average score", "Over 64 starts, which are the same for every brain"),
+    average: stat("Average score", "Of one round, over 64 starts that are the same for every brain. Evolution adds up four rounds"),
   };
   const player = new Player({ onframe, onpause: link });
   const picker = sourcePicker("Brain", (source, trial) => (keepForUndo(), busy(arena.element, () => choose(source, trial))));
