@@ -65,8 +65,10 @@ class Measures:
         Where the objective's code is absent, the score is that stored for the champion's own generation.
         """
         late = self.run.history.groupby("trial").tail(LATE_GENERATIONS).reset_index(drop=True)
-        rounds = evaluate(self.experiment, self.genomes, random_starts(self.experiment, self._rng(), FRESH_STARTS))
-        score = late["best"] / len(HEADINGS) if absent_code(self.experiment) else rounds.score.mean(axis=1)
+        absent = absent_code(self.experiment)
+        experiment = self.experiment.replace(objective="explore") if absent else self.experiment
+        rounds = evaluate(experiment, self.genomes, random_starts(experiment, self._rng(), FRESH_STARTS))
+        score = late["best"] / len(HEADINGS) if absent else rounds.score.mean(axis=1)
         return late[["trial", "generation"]].assign(score=score, cells=np.median(rounds.cells, axis=1))
 
     @cached_property
