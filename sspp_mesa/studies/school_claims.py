@@ -1,6 +1,6 @@
 """The claims of Zaera, Cliff & Bruten 1996, then ours, each with a statistic and a threshold.
 
-These were fixed before the reported runs were made. Do not tune them to a result.
+All but the second rotation control were fixed before the reported runs were made. Do not tune them to a result.
 Statements are paraphrased, and kept in ASCII so that every spreadsheet reads them alike.
 """
 
@@ -28,7 +28,7 @@ def _among_successes(column: str) -> Callable[..., float]:
     return lambda *runs: sum(getattr(run, column) for run in runs) / sum(run.succeeds for run in runs)
 
 
-_SCHOOLS = ("travel", "forage", "pursuit")
+SCHOOLS = ("travel", "forage", "pursuit")
 _FINAL = "settled neighbour distance over that at the start"
 
 # fmt: off
@@ -69,14 +69,16 @@ CLAIMS = [
     Claim("new risk alone", "Risk alone does not school", "share of starts that school",
           ("risk",), _mean("schools"), "<", 0.1),
     Claim("control blinded", "Blinded champions do not school", "share of starts that school, of trials that succeed",
-          _SCHOOLS, _among_successes("blinded_success"), "<", 0.05),
+          SCHOOLS, _among_successes("blinded_success"), "<", 0.05),
     Claim("control scrambled", "A scrambled school forms again", "share of starts that school, of trials that succeed",
-          _SCHOOLS, _among_successes("scrambled_success"), ">", ENOUGH),
+          SCHOOLS, _among_successes("scrambled_success"), ">", ENOUGH),
 ]
 # fmt: on
 
 
-def judge_claims(trials: pd.DataFrame, hand_written_score: float, champion: Mapping[int, float]) -> pd.DataFrame:
+def judge_claims(
+    trials: pd.DataFrame, hand_written_score: float, rotation_at_start: float, champion: Mapping[int, float]
+) -> pd.DataFrame:
     """Every claim's verdict. `champion` is the share of starts that the chosen champion schools from, by group size."""
     trials = trials.assign(
         one=1,
@@ -87,11 +89,13 @@ def judge_claims(trials: pd.DataFrame, hand_written_score: float, champion: Mapp
         str(name): {column: np.asarray(values, float) for column, values in rows.drop(columns="condition").items()}
         for name, rows in trials.groupby("condition")
     }
-    rotation = trials.loc[trials["condition"].isin(_SCHOOLS), "rotation_error"].max()
+    rotation = trials.loc[trials["condition"].isin(SCHOOLS), "rotation_error"].max()
     # fmt: off
     single = [
         Claim("control rotation", "Rotating the world changes no step", "largest change in one step, bodies or radians",
               (), lambda: rotation, "<", 1e-4),
+        Claim("control rotation, starts", "Rotating the world changes no step from a random start",
+              "the same, leaving out settled schools", (), lambda: rotation_at_start, "<", 1e-4),
         Claim("4.2 hand-written", "A hand-written school scores close to the Gaussians' maximum", "its score, out of 1",
               (), lambda: hand_written_score, ">", 0.9),
         Claim("new any size", f"One champion schools with {', '.join(map(str, champion))} fish",

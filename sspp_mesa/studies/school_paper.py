@@ -20,7 +20,7 @@ from sspp_mesa.store.files import replacing
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies import school_judging as judging
 from sspp_mesa.studies.evolve import Progress, evolve, evolve_all
-from sspp_mesa.studies.school_claims import judge_claims
+from sspp_mesa.studies.school_claims import SCHOOLS, judge_claims
 from sspp_mesa.studies.school_evidence import shortlist, size_table, trial_table
 from sspp_mesa.studies.school_plan import CHAMPION_RUN, SIZES, STAGES, TANK_RADIUS, TRIALS, SchoolPlan
 from sspp_mesa.studies.school_report import DEFINITION
@@ -67,6 +67,9 @@ class _Study:
         self.runs = runs
         self.trials = pd.concat(map(trial_table, runs.values()), ignore_index=True)
         self.chosen = {name: shortlist(run, [run.experiment.fish])[0] for name, run in runs.items()}
+        # The best of these may well school, and figure 7 is about what usually evolves.
+        ranked = shortlist(runs["gaussians"], [runs["gaussians"].experiment.fish])
+        self.chosen["gaussians"] = ranked[len(ranked) // 2]
         # Each stage but the last is shown by the trial that the next went on from.
         tried = {before: runs[name].experiment.start_trials[0] for before, name in pairwise(["travel", *STAGES])}
         tried[CHAMPION_RUN] = self.chosen[CHAMPION_RUN]
@@ -82,7 +85,13 @@ class _Study:
         gaussians = self.runs["gaussians"].experiment
         hand_written = evaluate(gaussians, HAND_WRITTEN_NAME, judging.unseen_starts(gaussians)).mean()
         champion = self.sizes[self.sizes["condition"] == CHAMPION_RUN]
-        claims = judge_claims(self.trials, hand_written, champion.set_index("fish")["schools"].to_dict())
+        schools = [self.runs[name] for name in SCHOOLS]
+        rotation = max(
+            judging.rotation_error(run.experiment, run.champion(trial), judging.unseen_starts(run.experiment))
+            for run in schools
+            for trial in run.trials
+        )
+        claims = judge_claims(self.trials, hand_written, rotation, champion.set_index("fish")["schools"].to_dict())
         report.section("Claims", "After Zaera, Cliff & Bruten 1996. A claim begins with their figure or section.")
         report.text(DEFINITION)
         report.table("claims", claims, "Low to high is a 95% bootstrap interval over trials.")
@@ -97,7 +106,7 @@ class _Study:
         report.data("trials", self.trials, "Each trial's measures and controls.")
 
     def the_paper(self, report: Report) -> None:
-        report.section("The paper's figures", "Each is the run's best champion, from the first unseen start.")
+        report.section("The paper's figures", "Each is the run's best champion, or for the Gaussians its median one.")
         parts = {
             "Dispersal: the first 100 steps": self._life("disperse").loc[:100],
             "Aggregation: the first 400 steps": self._life("aggregate").loc[:400],
