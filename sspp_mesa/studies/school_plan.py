@@ -54,7 +54,7 @@ _STEADY = _LARGE | {"extra_groups": (20, 20, 50, 50), "sigma": 0.01, "crowding":
 STAGES: dict[str, tuple[int, dict[str, Any]]] = {
     "larger": (8, _LARGE | {"extra_groups": (20, 50), "scored_steps": 800, "generations": 250, "roundness": 0.5}),
     "longer": (1, _LONG | {"scored_steps": 1500, "generations": 800}),
-    CHAMPION_RUN: (1, _STEADY | {"scored_steps": 1200, "generations": 500}),
+    CHAMPION_RUN: (1, _STEADY | {"scored_steps": 1200, "generations": 250}),
 }
 
 
