@@ -86,7 +86,8 @@ def held_out_fits(steps: pd.DataFrame, most: int = 6) -> HeldOutFits | None:
     seen, unseen = samples[~out], samples[out]
     fish, nets = fit_fish_rule(seen), fit_nets(seen, most, restarts=2)
     distance, angle, turn = unseen.to_numpy().T
-    guesses = [circular_mean(seen["turn"].to_numpy()), *(fit.predict(distance, angle) for fit in [*nets, fish])]
+    fits: list[Net | FishRule] = [*nets, fish]
+    guesses = [circular_mean(seen["turn"].to_numpy()), *(fit.predict(distance, angle) for fit in fits)]
     errors = np.array([np.bincount(block[out] // 3, wrapped(turn - guess) ** 2) for guess in guesses])
     total = max(np.sum(wrapped(turn - circular_mean(turn)) ** 2), 1e-12)
     gaps = errors - errors[errors[:-1].sum(axis=1).argmin()]

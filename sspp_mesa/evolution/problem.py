@@ -8,11 +8,17 @@ import numpy as np
 class Problem(Protocol):
     """One experiment's task. It is pickled when it is sent to a cluster, so it holds settings, not kernels."""
 
-    genes: int
     gene_range: tuple[float, float]  # where the first generation is drawn
     bounded: bool  # whether genes are kept within that range ever after
     least_batch: int  # genomes that fill the SIMD lanes once; batches are multiples of it
-    most_batch: int  # genomes that take about 0.1 s at worst, which is how long a stop waits
+
+    @property
+    def genes(self) -> int:
+        """The genome's length."""
+
+    @property
+    def most_batch(self) -> int:
+        """Genomes that take about 0.1 s at worst, which is how long a stop waits."""
 
     def draw_starts(self, rng: np.random.Generator, agents: int) -> np.ndarray:
         """One generation's starts, with a first axis of length `agents`. Shared starts are a broadcast view."""
