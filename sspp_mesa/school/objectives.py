@@ -130,7 +130,8 @@ def _four_gaussians(track: Track) -> np.ndarray:
     angle = np.pi - np.abs(np.pi - np.abs(track.heading.astype(np.float32) - near.heading))
     errors = (near.distance - 2.5) / 1.5, (speed - speed.mean(axis=1, keepdims=True)) / 0.1, (speed - 0.75) / 0.25
     # The cap keeps far tails from becoming denormal numbers, which are slow.
-    return sum(np.exp(np.minimum(error * error, 160) * -0.5) for error in (*errors, angle / 0.5)) / np.float32(4)
+    first, *others = (np.exp(np.minimum(error * error, 160) * -0.5) for error in (*errors, angle / 0.5))
+    return sum(others, start=first) / np.float32(4)
 
 
 def _hazard(near: Neighbours, when_alone: float) -> np.ndarray:
