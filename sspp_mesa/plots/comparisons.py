@@ -103,14 +103,16 @@ def band_panel(x: str, y: str, labels: tuple[str, str], factor: float = 1.0, **l
 
 
 def draw_noise(ax: Axes, individuals: pd.DataFrame, pooled: pd.DataFrame, title: str = "") -> None:
-    """Each individual's small far turns and, as a star, all of them pooled. Noise lies in the shaded box."""
+    """Each individual's small far turns and, as a star, all of them pooled. Noise is a bell in the box."""
     judged = individuals[individuals["count"] >= LEAST_TO_JUDGE]
     ax.fill_between([50 - 100 * BALANCED, 50 + 100 * BALANCED], CLOSE_FIT, color="#DDDDDD", label="like noise")
-    ax.scatter(100 * judged["left_share"], judged["gap"], 12, COLOURS[0], alpha=0.6, linewidths=0, label="one champion")
+    bell, flat = judged[judged["sd"].notna()], judged[judged["sd"].isna()]  # a flat spread fits a very wide Gaussian
+    ax.scatter(100 * bell["left_share"], bell["gap"], 12, COLOURS[0], alpha=0.6, linewidths=0, label="one champion")
+    ax.scatter(100 * flat["left_share"], flat["gap"], 12, GREY, marker="x", linewidths=0.7, label="one, with no bell")
     ax.scatter(100 * pooled["left_share"], pooled["gap"], 130, COLOURS[1], marker="*", ec="black", label="pooled")
     ax.set(xlabel="Small turns that go left (%)", ylabel="Gap from the fitted Gaussian", xlim=(-4, 104))
-    ax.set_ylim(0, max(1.3 * ax.get_ylim()[1], 0.2))
-    add_legend(ax, loc="upper center", ncols=3, columnspacing=0.8, handletextpad=0.3, handlelength=1.2)
+    ax.set_ylim(0, max(1.35 * ax.get_ylim()[1], 0.2))
+    add_legend(ax, loc="upper center", ncols=2, columnspacing=0.8, handletextpad=0.3, handlelength=1.2)
     set_title(ax, title)
 
 
