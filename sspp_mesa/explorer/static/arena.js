@@ -160,7 +160,8 @@ export class LifeView {
     const words = unseen ? "wall out of range" : `${number(distance[step])} px, ${number(degrees(angle[step]))}°`;
     const [labelX, labelY] = length > 110 ? along(toWall, length * 0.62) : along(toWall, -58);
     const style = { colour: unseen ? theme.soft : theme.good, size: 14, weight: 700, halo: theme.floor };
-    text(context, words, Math.min(Math.max(labelX, 56), width - 56), labelY, style);
+    const lift = length > 110 ? 14 * Math.cos(toWall) ** 2 : 0; // or a level ray shows through as a minus sign
+    text(context, words, Math.min(Math.max(labelX, 56), width - 56), labelY - lift, style);
   }
 }
 
