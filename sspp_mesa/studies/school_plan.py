@@ -40,10 +40,6 @@ FIRST: dict[str, tuple[str, dict[str, Any]]] = {
     "risk": ("forage", {"objective": "risk"}),
 }
 
-# Side studies get this share of the trials.
-_SHARE = dict.fromkeys(("tank", "tank-blind", "gaussians-rear-grid", "gaussians-perfect", "staged", "pursuit"), 0.6)
-_SHARE |= dict.fromkeys(("gaussians-cma", "food", "risk"), 0.4)
-
 # A champion for any size is bred in stages from the `travel` run. Each stage goes on from this many of the best trials
 # of the one before, with these changes to the preset.
 _LARGE = {"population": 32, "rounds": 1, "sigma": 0.03, "crowding": 4}
@@ -60,7 +56,7 @@ STAGES: dict[str, tuple[int, dict[str, Any]]] = {
 
 @dataclass(frozen=True)
 class SchoolPlan:
-    """Each run's experiment and folder. `trials` is for the main runs; a `quick` study has few generations."""
+    """Each run's experiment and folder. A `quick` study has few generations."""
 
     root: Path
     trials: int = TRIALS
@@ -69,8 +65,7 @@ class SchoolPlan:
     def first(self) -> dict[str, tuple[SchoolExperiment, Path]]:
         """The runs that start from nothing."""
         return {
-            name: (self._experiment(name, *recipe, math.ceil(self.trials * _SHARE.get(name, 1))), self.root / name)
-            for name, recipe in FIRST.items()
+            name: (self._experiment(name, *recipe, self.trials), self.root / name) for name, recipe in FIRST.items()
         }
 
     def stage(self, name: str, before: Run) -> tuple[SchoolExperiment, Path]:
