@@ -6,6 +6,7 @@ from pydantic import field_validator, model_validator
 
 from sspp_mesa.errors import suggest
 from sspp_mesa.evolution.settings import Experiment, setting
+from sspp_mesa.numerics.network import Network
 from sspp_mesa.wall.arenas import LARGEST_SIDE, Arena, Ring, build_arena
 from sspp_mesa.wall.user_code import UserCode, find_user_code
 
@@ -67,7 +68,7 @@ class WallExperiment(Experiment):
     @property
     def genes(self) -> int:
         """The genome's length: `hidden` weights from each input, as many to each output, then all the biases."""
-        return self.hidden * (self.inputs + self.outputs + 1) + self.outputs
+        return Network(self.inputs, self.hidden, self.outputs, input_row=0).genes
 
     @field_validator("objective", mode="before")
     @classmethod
