@@ -1,0 +1,101 @@
+"""Rebuild the manual's pictures, and its table of claims, from the folder that a study wrote.
+
+    sspp paper --shipped --out runs/paper && python docs/refresh.py runs/paper
+    sspp paper --fish                     && python docs/refresh.py runs/paper-fish
+    sspp sweep runs/tank.toml             && python docs/refresh.py runs/tank-sweep
+
+Prose that quotes a result is not rewritten: read it against the new table.
+"""
+
+import re
+from pathlib import Path
+
+import click
+import pandas as pd
+from PIL import Image
+
+DOCS = Path(__file__).parent
+PAPER = "Smart self-propelled particles"
+_WIDEST = 1300  # px
+
+_PAPER = ["figure_" + number for number in ("2", "3", "4", "5", "6", "S1", "S2", "S3", "S4", "S5")]
+_PAPER += ["learning", "angle_claims", "angle_rules", "selection"]
+_FISH = ["figure_5_6", "figure_7", "tank", "schools", "shapes", "controls"]
+
+
+def _renamed(figures: list[str], pattern: str) -> dict[str, str]:
+    return {name: pattern.format(name.removeprefix("figure_").replace("_", "-")) for name in figures}
+
+
+# How a study's page is titled -> its figures -> their names in docs/figures.
+STUDIES = {
+    PAPER: _renamed(_PAPER, "paper-{}.webp"),
+    "(Not) evolving collective behaviours": _renamed(_FISH, "fish-{}.png"),
+    "Sweep brain-size": {"effects": "study-brain-size.png"},
+    "Sweep tank": {"mean_rules": "study-tank.png"},
+}
+
+
+def shrink(source: Path, target: Path) -> None:
+    """A small copy of a figure: a narrower WebP, or a PNG of 256 colours."""
+    picture = Image.open(source).convert("RGB")
+    if target.suffix == ".webp":
+        picture.thumbnail((min(_WIDEST, picture.width * 3 // 4), picture.height), Image.Resampling.LANCZOS)
+        picture.save(target, quality=85)
+    else:
+        picture.quantize(dither=Image.Dither.NONE).save(target, optimize=True)
+
+
+def with_claims(page: str, claims: pd.DataFrame) -> str:
+    """The reproduction page with these claims in its table, and with their tally and number of trials."""
+    verdicts = claims["verdict"].tolist()
+    tally = (
+        f"Of {len(claims)} claims, {verdicts.count('reproduced')} reproduce, {verdicts.count('not reproduced')} do not,"
+        f" and {verdicts.count('inconclusive')} are inconclusive."
+    )
+    changes = {
+        r"(?<=\| verdict \|\n)(\|.*\n)+": "| --- " * 7 + "|\n" + "".join(map(_row, claims.to_dict("records"))),
+        r"Of \d+ claims, .* inconclusive\.": tally,
+        r"\*\*\d+ trials\*\*": f"**{claims['trials'].max()} trials**",
+    }
+    for pattern, text in changes.items():
+        page, found = re.subn(pattern, text, page, count=1)
+        if not found:
+            raise click.ClickException(f"reproduction.md has nothing like {pattern} to replace.")
+    return page
+
+
+def _row(claim: dict) -> str:
+    interval = f"{_number(claim['low'])} to {_number(claim['high'])}" if claim["trials"] else "–"
+    verdict = "**not reproduced**" if claim["verdict"] == "not reproduced" else claim["verdict"]
+    words = [_typeset(claim[name]) for name in ("claim", "statement", "statistic", "passes_if")]
+    return f"| {' | '.join([*words, _number(claim['value']), interval, verdict])} |\n"
+
+
+def _number(value: float) -> str:
+    decimals = sum(abs(value) < bound for bound in (1, 10, 100))
+    return f"{value:.{decimals}f}".replace("-", "−")
+
+
+def _typeset(text: str) -> str:
+    return text.replace(" deg", "°").replace("(deg)", "(°)").replace("R2", "R²")
+
+
+@click.command(help=__doc__.splitlines()[0])
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(folder: Path) -> None:
+    report = (folder / "report.html").read_text(encoding="utf-8")
+    study = next((title for title in STUDIES if f"<title>{title}" in report), None)
+    if study is None:
+        raise click.ClickException(f"{folder} is none of the manual's studies: {'; '.join(STUDIES)}.")
+    for figure, name in STUDIES[study].items():
+        shrink(folder / f"{figure}.png", DOCS / "figures" / name)
+    if study == PAPER:
+        page = DOCS / "reproduction.md"
+        text = with_claims(page.read_text(encoding="utf-8"), pd.read_csv(folder / "claims.csv"))
+        page.write_text(text, encoding="utf-8", newline="\n")
+    click.echo(f"Refreshed {len(STUDIES[study])} picture(s). See `git diff --stat docs`.")
+
+
+if __name__ == "__main__":
+    main()
