@@ -43,14 +43,16 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
 
 def check_mark(cells: pd.Series, name: str, decimal: str | None) -> None:
     """Refuse positions that use only the other mark: they are as likely pasted from elsewhere as grouped."""
-    if decimal and cells.dtype.kind not in "fiu":
-        sample, other = cells.dropna().head(1000).astype(str), "," if decimal == "." else "."
-        if isinstance(cells.dropna().iloc[0], str) and not sample.str.contains(decimal, regex=False).any():
-            for cell in filter(is_number, sample[sample.str.contains(other, regex=False)]):
-                raise InputError(
-                    f'column "{name}" has "{cell[:40]}", but others have "{decimal}" as their decimal mark. '
-                    f'Use one mark throughout, or confirm with --decimal "{decimal}" that this one marks thousands.'
-                )
+    if not decimal or cells.dtype.kind in "fiu":
+        return
+    sample, other = cells.dropna().head(1000).tolist(), "," if decimal == "." else "."
+    if not all(isinstance(cell, str) and decimal not in cell for cell in sample):
+        return
+    if odd := [cell for cell in sample if other in cell and is_number(cell)]:
+        raise InputError(
+            f'column "{name}" has "{odd[0][:40]}", but others have "{decimal}" as their decimal mark. '
+            f'Use one mark throughout, or confirm with --decimal "{decimal}" that this one marks thousands.'
+        )
 
 
 def numbers(cells: pd.Series, name: str, decimal: str | None) -> np.ndarray:
@@ -83,7 +85,7 @@ def times(cells: pd.Series, name: str, decimal: str | None) -> np.ndarray:
     if ":" not in first:
         return numbers(cells, name, decimal)
     text = cells.astype("string").str.strip().str.replace(",", ".")
-    if re.match(r"\s*\d{4}-", first):
+    if re.match(r"\s*\d{4}[-/]", first):
         dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
         spans = dates - dates.min()
     else:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.ndimage import median_filter
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.tracks.clocks import is_sorted
 
 MIN_LIKELIHOOD = 0.6  # DeepLabCut's own cut-off
 EXCURSION = 30  # the most positions that a tracker is taken to spend on a reflection before it comes back
@@ -48,9 +49,7 @@ def in_order(tracks: pd.DataFrame) -> pd.DataFrame:
     found = np.isfinite(tracks["x"].to_numpy(float)) & np.isfinite(tracks["y"].to_numpy(float))
     tracks = tracks if found.all() else tracks[found]
     who, frame = pd.factorize(tracks["individual"])[0], tracks["frame"].to_numpy()
-    if ((who[1:] > who[:-1]) | ((who[1:] == who[:-1]) & (frame[1:] > frame[:-1]))).all():
-        return tracks
-    return tracks.iloc[np.lexsort((frame, who))]
+    return tracks if is_sorted(who, frame) else tracks.iloc[np.lexsort((frame, who))]
 
 
 def piece_starts(tracks: pd.DataFrame) -> np.ndarray:

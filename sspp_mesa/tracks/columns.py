@@ -121,6 +121,8 @@ def one_keypoint(points: list[Point], wanted: str | None) -> list[Point]:
 def deeplabcut_layout(columns: list[tuple[str, str, str]], choices: Choices, roles: dict[str, int]) -> Layout:
     """From each column's (individual, body part, coordinate); the individual may be empty."""
     at = {(who, part, axis.casefold()): i for i, (who, part, axis) in enumerate(columns)}
+    if sum(axis == "x" for *_, axis in at) < sum(axis.casefold() == "x" for *_, axis in columns):
+        raise InputError('it has a body part twice, and no row of "individuals" that says whose. Export it again.')
     points = [
         Point(i, at[who, part, "y"], at.get((who, part, "likelihood")), who, part)
         for (who, part, axis), i in at.items()

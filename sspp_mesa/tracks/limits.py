@@ -8,6 +8,7 @@ from sspp_mesa.errors import InputError
 
 FILE_BYTES = 4_000_000_000
 WORKBOOK_BYTES = 1_000_000_000  # unzipped
+SHEET_CELLS = 30_000_000
 POSITIONS = 50_000_000
 ARRAY_VALUES = 250_000_000  # with every keypoint
 INDIVIDUALS = 20_000

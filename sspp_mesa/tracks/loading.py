@@ -52,21 +52,26 @@ def load_recordings(
             )
         found = find_scenes(tracks, name, arena, y_down)
         scenes += found
-        about = {"file": name, "format": tracks.attrs.get("format", "frame"), "keypoint": tracks.attrs.get("keypoint")}
-        about |= {"y_axis": "down" if found[0].y_down else "up", "individuals": tracks["individual"].nunique()}
-        rows.append(about | {"positions": len(tracks), "gaps": sum(scene.gaps for scene in found)})
-        rows[-1]["too_still"] = about["individuals"] - sum(scene.tracks["individual"].nunique() for scene in found)
-        dropped = tracks.attrs.get("dropped", {})
-        rows[-1] |= {column: dropped.get(why, 0) for why, column in _DROPPED.items()}
+        rows.append(_file_row(name, tracks, found))
     return Recordings(scenes, pd.DataFrame(rows))
 
 
-_DROPPED = {
-    "marked lost": "marked_lost",
-    "lost as 0,0": "lost_as_zero",
-    "low likelihood": "low_likelihood",
-    "wild jump": "wild_jumps",
-}
+def _file_row(name: str, tracks: pd.DataFrame, scenes: list[Scene]) -> dict[str, Any]:
+    individuals, dropped = tracks["individual"].nunique(), tracks.attrs.get("dropped", {})
+    return {
+        "file": name,
+        "format": tracks.attrs.get("format", "frame"),
+        "keypoint": tracks.attrs.get("keypoint"),
+        "y_axis": "down" if scenes[0].y_down else "up",
+        "individuals": individuals,
+        "positions": len(tracks),
+        "gaps": sum(scene.gaps for scene in scenes),
+        "too_still": individuals - sum(scene.tracks["individual"].nunique() for scene in scenes),
+        "marked_lost": dropped.get("marked lost", 0),
+        "lost_as_zero": dropped.get("lost as 0,0", 0),
+        "low_likelihood": dropped.get("low likelihood", 0),
+        "wild_jumps": dropped.get("wild jump", 0),
+    }
 
 
 def _by_video(sources: Sequence[Source]) -> dict[str, dict[str, Source]]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
+from sspp_mesa.tracks.clocks import by_frame, clock_of
 from sspp_mesa.tracks.columns import Choices, Layout, best_keypoint
 
 NO_POSITIONS = "it has no positions. Check that the tracker's export finished."
@@ -15,37 +16,13 @@ NO_POSITIONS = "it has no positions. Check that the tracker's export finished."
 
 def gather(columns: Mapping[int, Any], layout: Layout, choices: Choices) -> pd.DataFrame:
     """A row for each position that the file does not mark as lost, by individual and then frame."""
-    points = layout.points
-    rows = len(columns[points[0].x]) if points else 0
-    if not rows:
-        raise InputError(NO_POSITIONS)
-    limits.check(rows * len(points), limits.POSITIONS, "positions")
-
-    def stacked(indices: list[int]) -> np.ndarray:
-        return np.concatenate([columns[i] for i in indices], dtype=float)
-
-    table = pd.DataFrame({"x": stacked([p.x for p in points]), "y": stacked([p.y for p in points])}, copy=False)
-    if len(scored := [p.likelihood for p in points if p.likelihood is not None]) == len(points):
-        likelihood = stacked(scored)
-        if np.isfinite(likelihood).any() and np.nanmax(likelihood) <= 2:  # beyond that it is some other score
-            table["likelihood"] = likelihood
-    for role in ("frame", "time"):
-        if role in layout.roles:
-            table[role] = stacked([layout.roles[role]] * len(points))
-    for role in ("individual", "arena", "keypoint"):
-        if role in layout.roles:
-            labels = pd.Categorical(columns[layout.roles[role]])
-            table[role] = _labels(labels.categories, np.tile(labels.codes, len(points)), sort=True)
-        elif role != "keypoint":
-            table[role] = _labels(
-                [getattr(p, role) for p in points], np.arange(len(points), dtype=np.int32).repeat(rows)
-            )
-    keypoint = points[0].keypoint
+    table, keypoint = _long_table(columns, layout), layout.points[0].keypoint
     if "keypoint" in table and table["keypoint"].notna().any():
-        keypoint = best_keypoint(list(table["keypoint"].cat.categories), choices.keypoint)
+        keypoint = best_keypoint(
+            list(table["keypoint"].cat.remove_unused_categories().cat.categories), choices.keypoint
+        )
         table = table[table["keypoint"] == keypoint]
-
-    table = _in_order(_identified(table))
+    table = by_frame(_identified(table))
     zeros = _lost_at_origin(table)
     found = np.isfinite(table["x"].to_numpy()) & np.isfinite(table["y"].to_numpy())
     kept = [name for name in ("frame", "individual", "x", "y", "time", "likelihood", "arena") if name in table]
@@ -78,6 +55,36 @@ def join(parts: Mapping[str, pd.DataFrame], arenas: list[str]) -> pd.DataFrame:
     return tracks
 
 
+def _long_table(columns: Mapping[int, Any], layout: Layout) -> pd.DataFrame:
+    """Each pair of position columns below the last, with its clock and its names."""
+    points = layout.points
+    rows = len(columns[points[0].x]) if points else 0
+    if not rows:
+        raise InputError(NO_POSITIONS)
+    limits.check(rows * len(points), limits.POSITIONS, "positions")
+
+    def stacked(indices: list[int]) -> np.ndarray:
+        return np.concatenate([columns[i] for i in indices], dtype=float)
+
+    table = pd.DataFrame({"x": stacked([p.x for p in points]), "y": stacked([p.y for p in points])}, copy=False)
+    if len(scored := [p.likelihood for p in points if p.likelihood is not None]) == len(points):
+        likelihood = stacked(scored)
+        if np.isfinite(likelihood).any() and np.nanmax(likelihood) <= 2:  # beyond that it is some other score
+            table["likelihood"] = likelihood
+    for role in ("frame", "time"):
+        if role in layout.roles:
+            table[role] = stacked([layout.roles[role]] * len(points))
+    for role in ("individual", "arena", "keypoint"):
+        if role in layout.roles:
+            labels = pd.Categorical(columns[layout.roles[role]])
+            table[role] = _labels(labels.categories, np.tile(labels.codes, len(points)), sort=True)
+        elif role != "keypoint":
+            table[role] = _labels(
+                [getattr(p, role) for p in points], np.arange(len(points), dtype=np.int32).repeat(rows)
+            )
+    return table
+
+
 def _labels(names: Any, codes: np.ndarray, sort: bool = False) -> pd.Categorical:
     """Names without stray spaces; blank ones are missing. Sorted, if asked, with numbers by value."""
     text = pd.Series([name.decode() if isinstance(name, bytes) else str(name) for name in names], dtype=object)
@@ -105,8 +112,7 @@ def _identified(table: pd.DataFrame) -> pd.DataFrame:
             if unnamed := int((blank & table["x"].notna()).sum()):
                 raise InputError(f"{unnamed:,} of its positions have no {role}, and others do. Fill in or delete them.")
             table = table[~blank].copy()
-    animals = table["individual"].nunique()
-    clock = next((role for role in ("frame", "time") if role in table), None)
+    animals, clock = table["individual"].nunique(), clock_of(table)
     if animals == len(table) > 2 and (clock is None or table[clock].is_unique):  # an "id" that numbers the rows
         table["individual"], animals = _labels(["1"], np.zeros(len(table), np.int8)), 1
     if table["arena"].nunique() == 1:
@@ -116,60 +122,6 @@ def _identified(table: pd.DataFrame) -> pd.DataFrame:
         animals = len(pairs)
     limits.check(animals, limits.INDIVIDUALS, "individuals", "Name the column of identities with --individual.")
     return table
-
-
-def _in_order(table: pd.DataFrame) -> pd.DataFrame:
-    """Number the frames if the file does not, sort, and refuse an animal in two places at once."""
-    clock = next((role for role in ("frame", "time") if role in table), None)
-    if clock is None:
-        table["frame"] = table.groupby("individual", observed=True).cumcount()
-    elif not (sound := table[clock].abs() < (limits.MAGNITUDE if clock == "frame" else np.inf)).all():
-        if untimed := int((~sound & table["x"].notna()).sum()):
-            raise InputError(f"{untimed:,} of its positions have no usable {clock}. Fill in or delete them.")
-        table = table[sound]
-    who, when = table["individual"].cat.codes.to_numpy(), table[clock or "frame"].to_numpy()
-    if not ((who[1:] > who[:-1]) | ((who[1:] == who[:-1]) & (when[1:] > when[:-1]))).all():
-        order = np.lexsort((when, who))
-        table, who, when = table.iloc[order], who[order], when[order]
-        twice = np.flatnonzero((who[1:] == who[:-1]) & (when[1:] == when[:-1]))
-        if len(twice):
-            xy = table[["x", "y"]].to_numpy()
-            differ = ~np.isclose(xy[twice], xy[twice + 1], 0, 0, equal_nan=True).all(axis=1)
-            if differ.any():
-                raise InputError(
-                    f"it has two positions at {clock} {when[twice[differ][0]]:.12g} and no identities that tell them "
-                    "apart. Fill in a column of identities, or name it with --individual."
-                )
-            table, who, when = (table.iloc[np.delete(np.arange(len(table)), twice)], *np.delete([who, when], twice, 1))
-    if clock == "time":
-        return table.assign(frame=_frames_from_times(when, who))
-    if (when != np.rint(when)).any():
-        odd = when[when != np.rint(when)][0]
-        raise InputError(
-            f"frame {odd:.12g} is not a whole number. Remove any thousands marks, or call the column time."
-        )
-    return table.assign(frame=when.astype(np.int64))
-
-
-def _frames_from_times(time: np.ndarray, who: np.ndarray) -> np.ndarray:
-    """Count the ticks of the clock, and leave room where it jumps, so that missing rows become gaps."""
-    same = who[1:] == who[:-1]
-    if not same.any():
-        return np.unique(time, return_inverse=True)[1]
-    intervals = np.diff(time)[same]
-    usual = np.quantile(intervals, 0.5, method="lower")
-    regular = np.mean(np.abs(intervals / usual - np.rint(intervals / usual)) < 0.2) > 0.95
-
-    def ticks(waits: np.ndarray) -> np.ndarray:
-        waits = np.clip(waits / usual, 0, 1e7)
-        return np.cumsum(np.where(waits > (1.7 if regular else 4), np.rint(waits), 1), dtype=np.int64)
-
-    shared, index = np.unique(time, return_inverse=True)
-    if np.median(np.diff(shared)) > 0.75 * usual:
-        return np.append(0, ticks(np.diff(shared)))[index]
-    frames = np.append(0, ticks(np.where(same, np.diff(time), 0)))  # each animal has a clock of its own
-    first = np.maximum.accumulate(np.where(np.append(True, ~same), np.arange(len(time)), 0))
-    return frames - frames[first] + np.rint(np.clip((time[first] - shared[0]) / usual, 0, 1e14)).astype(np.int64)
 
 
 def _lost_at_origin(table: pd.DataFrame) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.tracks import arrays, limits, tables
+from sspp_mesa.tracks import arrays, limits, tables, workbooks
 from sspp_mesa.tracks.columns import Choices
 
 READERS = {
@@ -17,8 +17,8 @@ READERS = {
     ".slp": arrays.read_hdf5,
     ".npy": arrays.read_npy,
     ".npz": arrays.read_npz,
-    ".xlsx": tables.read_workbook,
-    ".xlsm": tables.read_workbook,
+    ".xlsx": workbooks.read_workbook,
+    ".xlsm": workbooks.read_workbook,
 }
 
 
@@ -61,7 +61,7 @@ def read_tracks(
     except Exception as error:
         if path.suffix.lower() not in READERS:
             raise
-        # h5py, zipfile, openpyxl and pickle answer a damaged file with almost any exception.
+        # h5py, zipfile, calamine and pickle answer a damaged file with almost any exception.
         raise InputError(
             f"{path}: it is damaged, or is not a {path.suffix} file ({str(error)[:120]}). Export the tracks again."
         ) from error

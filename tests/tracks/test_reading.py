@@ -50,6 +50,9 @@ def animals(tracks):
         "frame,keypoint,x,y\n0,nose,9,9\n0,centre,1.5,2.5\n1,nose,9,9\n1,centre,2.5,3.5\n",
         "track,frame_idx,head.x,head.y,thorax.x,thorax.y\n,0,9,9,1.5,2.5\n,1,9,9,2.5,3.5\n",
         "frame,x,y\n0,1.5,2.5\n0,1.5,2.5\n1,2.5,3.5\n",
+        "x,y\n-,-\n1.5,2.5\n2.5,3.5\n",
+        "id,frame,x,y\na,0,1.5,2.5\na,1,2.5,3.5\nTotal,1,4,6\n",
+        "time,x,y\n2024/12/31 23:59:59,1.5,2.5\n2025/01/01 00:00:00,2.5,3.5\n",
         "time,x,y\n00:00:59.9,1.5,2.5\n00:01:00.0,2.5,3.5\n",
     ],
 )
@@ -88,6 +91,7 @@ def test_a_wide_table_has_an_animal_for_each_pair(read, header, names):
         ("Tier,x,y\na,1,2\nb,50,60\na,2,2\nb,51,60\n", "Give --individual 1"),
         ("X (px),Y (px),X (mm),Y (mm)\n1,2,3,4\n", "several columns could be x and y"),
         ("x_raw,y_raw,x_smooth,y_smooth\n1,2,3,4\n", "several columns could be x and y"),
+        ("bodyparts,a,a,a,a\ncoords,x,y,x,y\n0,1,2,3,4\n", "a body part twice"),
         ("lon,lat\n1,2\n", "no columns say x and y"),
         ("0,1,2\n1,2,3\n", "no columns say x and y"),
         ("frame,x,y\n0,1,5,2,5\n", "more cells than the header"),
@@ -119,6 +123,21 @@ def test_lost_marks_are_dropped_and_counted(read):
     tracks = read("x,y\n50,50\n,\nNaN,1\ninf,inf\n-,-\n0,0\n0,0\n52,50\n53,50\n")
     assert tracks["frame"].tolist() == [0, 7, 8]
     assert tracks.attrs["dropped"] == {"marked lost": 4, "lost as 0,0": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "lost"),
+    [
+        ("x,y\n-,-\n1,2\n3,4\n", 0),
+        ("id,x,y\n-,-,-\na,1,2\na,3,4\n", 0),
+        ("x,y\n-,-\n1,2\n-,-\n3,4\n", 2),
+        ("frame,x,y\n0,-,-\n1,1,2\n2,3,4\n", 1),
+        ("x,y\n1,2\n3,4\nNaN,NaN\n,\n\n,\n", 1),
+    ],
+)
+def test_dashes_for_units_and_separators_below_the_table_are_not_lost_frames(read, text, lost):
+    tracks = read(text)
+    assert (len(tracks), tracks.attrs["dropped"]["marked lost"]) == (2, lost)
 
 
 @pytest.mark.parametrize("text", ["-2,0\n-1,0\n0,0\n1,0\n", "0,0\n0,0\n1,1\n2,2\n"])
@@ -163,6 +182,19 @@ def test_ethovision_has_y_up_and_a_sheet_for_each_animal(tmp_path):
     assert animals(tracks) == {"Subject 1": [[1, 5.5]], "Subject 2": [[2, 5.5]]}
     assert tracks["arena"].tolist() == ["Arena 1", "Arena 2"]
     assert tracks.attrs["y_down"] is False
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "cause"), [("A3", "#DIV/0!", '"#DIV/0!" in column "x"'), ("CA1000000", 1, "stray cells")]
+)
+def test_a_bad_cell_in_a_workbook_is_named(tmp_path, cell, value, cause):
+    book = openpyxl.Workbook()
+    for row in (["x", "y"], [1, 2], [3, 4]):
+        book.active.append(row)
+    book.active[cell] = value
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match=cause):
+        read_tracks(tmp_path / "a.xlsx")
 
 
 def test_every_format_of_the_fuzzers_samples_holds_the_same_walk(tmp_path):
