@@ -1,20 +1,12 @@
 """CMA-ES, from the `cma` package."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-from threading import Lock
-from typing import Any
-
 import numpy as np
 
+from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.evolution.problem import Problem
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.evolution.streams import Purpose, stream
-
-# The BLAS thread limit belongs to the whole process, so trials take turns to set it.
-_blas_turn = Lock()
 
 
 class CmaSearch:
@@ -32,7 +24,7 @@ class CmaSearch:
         # A network's genes differ widely in how much they matter, and this learns each one's scale far sooner.
         options["CMA_diagonal_decoding"] = 1
         quiet = {"verbose": -9, "verb_log": 0, "signals_filename": ""}
-        with _one_blas_thread():
+        with one_blas_thread():
             self.strategy = cma.CMAEvolutionStrategy(mean, experiment.sigma * (high - low), options | quiet)
         self.seed = experiment.seed
         self.generation = -1
@@ -40,7 +32,7 @@ class CmaSearch:
 
     def propose(self, state: TrialState) -> np.ndarray:
         """The genomes of the generation that follows `state`."""
-        with _one_blas_thread():
+        with one_blas_thread():
             while self.generation < state.generations:
                 if self.asked:
                     self.strategy.tell(self.asked, (-state.scores[self.generation]).tolist())
@@ -51,22 +43,3 @@ class CmaSearch:
 
     def _normal(self, *shape: int) -> np.ndarray:
         return self.rng.standard_normal(shape)
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """Sums that are split over more threads round differently."""
-    with _blas_turn:
-        # Recent threadpoolctl ignores a limit while another thread, such as the caller's, holds one.
-        for library in _blas().lib_controllers:
-            if hasattr(library, "clear_controlling_thread"):
-                library.clear_controlling_thread(force=True)
-        with _blas().limit(limits=1):
-            yield
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")

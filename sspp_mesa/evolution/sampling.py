@@ -1,7 +1,8 @@
 """The first generation."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+
+from sspp_mesa.evolution.blas import one_blas_thread
 
 CANDIDATES = 5  # as many as SMT's own maximin criterion compares
 MOST_RANKED = 50_000
@@ -22,22 +23,31 @@ def latin_hypercube(rng: np.random.Generator, agents: int, genes: int) -> np.nda
     draw = LHS(xlimits=np.tile([0.0, 1.0], (genes, 1)), criterion="corr" if agents > 2 else "maximin", seed=rng)
     if agents > MOST_RANKED:
         return draw(agents)
-    return max((draw(agents) for _ in range(CANDIDATES)), key=closest_pair)
+    best, widest = None, -1.0
+    for _ in range(CANDIDATES):
+        candidate = draw(agents)
+        if (gap := closest_pair(candidate, give_up=widest)) > widest:
+            best, widest = candidate, gap
+    return np.asarray(best)
 
 
-def closest_pair(points: np.ndarray) -> float:
-    """The smallest distance between two of the points.
+def closest_pair(points: np.ndarray, give_up: float = 0.0) -> float:
+    """The smallest distance between two of the points, or the first one found that is at most `give_up`.
 
-    It compares blocks by matrix product. A KD-tree is no quicker at 13 genes, and far slower for larger brains.
+    It sweeps along one axis, comparing blocks by matrix product. A KD-tree is slower, and far slower for large brains.
     """
-    centred = (points - 0.5).astype(np.float32)
+    points = points[np.argsort(points[:, 0])]
+    along, centred = points[:, 0].copy(), (points - 0.5).astype(np.float32)
     squares, ones = (centred**2).sum(axis=1, keepdims=True), np.ones((len(points), 1), np.float32)
     left, right = np.hstack([centred, squares, ones]), np.hstack([-2 * centred, ones, squares])
     closest = np.inf
-    with threadpool_limits(1, "blas"):  # these products are too thin to gain from threads
+    with one_blas_thread():
         for first in range(0, len(points) - 1, _BLOCK):
-            squared = right[first:] @ left[first : first + _BLOCK].T
+            reach = np.searchsorted(along, along[first : first + _BLOCK][-1] + closest, "right")
+            squared = right[first:reach] @ left[first : first + _BLOCK].T
             np.fill_diagonal(squared, np.inf)
             a, b = divmod(squared.argmin(), squared.shape[1])
             closest = min(closest, float(np.linalg.norm(points[first + a] - points[first + b])))
+            if closest <= give_up:
+                break
     return closest
