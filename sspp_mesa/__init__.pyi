@@ -11,6 +11,8 @@ from .studies.evolve import evolve as evolve
 from .studies.experiments import load_experiment as load_experiment
 from .studies.experiments import preset as preset
 from .studies.infer import infer_goal as infer_goal
+from .studies.models import evaluate as evaluate
+from .studies.models import record as record
 from .studies.paper_champions import shipped_run as shipped_run
 from .studies.replay import replay as replay
 from .studies.report import report as report
@@ -20,7 +22,5 @@ from .tracks import clean_tracks as clean_tracks
 from .tracks import read_tracks as read_tracks
 from .wall.agents import SmartParticle as SmartParticle
 from .wall.model import ArenaModel as ArenaModel
-from .wall.problem import evaluate as evaluate
-from .wall.recorder import record as record
 from .wall.user_code import objective as objective
 from .wall.user_code import sense as sense

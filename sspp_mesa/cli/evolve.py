@@ -19,9 +19,16 @@ from sspp_mesa.cli.progress import show_progress
 @options.code
 @options.workers
 @options.scheduler
+@options.backend
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="[default: runs/<name>-<hash>]")
 def command(
-    source: str, settings: dict[str, Any], workers: int | None, scheduler: str | None, out: Path | None, **sizes: Any
+    source: str,
+    settings: dict[str, Any],
+    workers: int | None,
+    scheduler: str | None,
+    backend: str,
+    out: Path | None,
+    **sizes: Any,
 ) -> None:
     """Evolve agents. The same command again resumes.
 
@@ -40,8 +47,8 @@ def command(
     experiment = load_experiment(source, **settings) if is_file else preset(source, **settings)
     out = out or default_folder(experiment)
     with show_progress() as progress:
-        run = evolve(experiment, out, workers, scheduler, progress)
+        run = evolve(experiment, out, workers, scheduler, progress, backend)
     late = min(LATE_GENERATIONS, experiment.generations)
-    best = [run.state(trial).history["best"][-late:] for trial in run.trials]
+    best = [run.state(trial, whole=False).history["best"][-late:] for trial in run.trials]
     click.echo(f"Stored in {out}. Median best score over the last {late} generation(s): {np.median(best):.5g}.")
     click.echo(f"Next: sspp explore {options.quoted(out)}  or  sspp report {options.quoted(out)}")

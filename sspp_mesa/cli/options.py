@@ -54,6 +54,13 @@ def quoted(path: Path) -> str:
 
 workers = click.option("--workers", type=int, help="Threads to use.  [default: all cores]")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Score on the workers of this Dask scheduler.")
+backend = click.option(
+    "--backend",
+    type=click.Choice(["cpu", "cuda"], case_sensitive=False),
+    default="cpu",
+    show_default=True,
+    help="cuda scores the wall model on an NVIDIA GPU, with the same results.",
+)
 settings = click.option(
     "--set",
     "settings",

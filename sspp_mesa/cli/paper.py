@@ -17,24 +17,31 @@ from sspp_mesa.errors import InputError
 @click.option("--fish", is_flag=True, help="The 1996 paper on schooling instead.")
 @options.workers
 @options.scheduler
+@options.backend
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     help="[default: runs/paper, with -fish, -quick or -shipped added]",
 )
-def command(trials: int | None, workers: int | None, scheduler: str | None, out: Path | None, **flags: bool) -> None:
+def command(
+    trials: int | None, workers: int | None, scheduler: str | None, backend: str, out: Path | None, **flags: bool
+) -> None:
     """Reproduce the 2023 paper: its runs, figures and claims.
 
-    With no options this is the paper's full size, which takes hours. The same command again resumes.
+    With no options this is the paper's full size, which takes hours, or minutes with --backend cuda.
+    The same command again resumes.
     """
     out = out or Path("runs", "-".join(["paper", *(name for name in ("fish", "quick", "shipped") if flags[name])]))
     if flags["shipped"] and (trials is not None or flags["quick"] or flags["fish"]):
         raise InputError("--shipped redraws our own runs of the 2023 paper. Leave out --trials, --quick and --fish.")
+    if flags["fish"] and backend != "cpu":
+        raise InputError(f"--backend {backend} covers the wall model only. Leave it out with --fish.")
     study = import_module("sspp_mesa.studies.school_paper" if flags["fish"] else "sspp_mesa.studies.paper")
     if flags["shipped"]:
         page = study.redraw(out)
     else:
         with show_progress() as progress:
-            page = study.reproduce(out, trials, flags["quick"], workers, scheduler, progress, print)
+            more = {} if flags["fish"] else {"backend": backend}
+            page = study.reproduce(out, trials, flags["quick"], workers, scheduler, progress, print, **more)
     click.echo(f"Wrote {page}, with each figure and table beside it.")

@@ -15,6 +15,7 @@ from sspp_mesa.cli.progress import show_progress
 @options.code
 @options.workers
 @options.scheduler
+@options.backend
 @click.option("--report-only", is_flag=True, help="Evolve nothing, and report on the trials done so far.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="[default: runs/<file>-sweep]")
 def command(
@@ -22,6 +23,7 @@ def command(
     settings: dict[str, Any],
     workers: int | None,
     scheduler: str | None,
+    backend: str,
     report_only: bool,
     out: Path | None,
 ) -> None:
@@ -34,7 +36,7 @@ def command(
 
     out = out or sweep_folder(file)
     with show_progress() as progress:
-        table = sweep(file, out, settings, workers, scheduler, progress, evolve=not report_only)
+        table = sweep(file, out, settings, workers, scheduler, progress, not report_only, backend)
     failed = table[table["status"] == "failed"]
     for error, count in failed["error"].value_counts().head(5).items():
         click.echo(f"{count} trial(s) failed: {error}", err=True)

@@ -1,6 +1,6 @@
 """All that the evolution loop knows of a model."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -28,3 +28,6 @@ class Problem(Protocol):
 
     def observe(self, champion: np.ndarray, genomes: np.ndarray) -> dict[str, float]:
         """Further columns for a generation's row of the history. Nothing here is selected on."""
+
+    def evaluate(self, genomes: Any, starts: Any, workers: int | None) -> Any:
+        """`sspp.evaluate`: check a user's genomes and starts, and say how each genome does from each start."""

@@ -37,13 +37,18 @@ def kernel(function: Compiled, variant: object) -> Compiled:
     """
     compiled: Any = njit(**_OPTIONS)(function)
     if variant is not None:
-        source = Path(sys.modules[function.__module__].__file__ or "").parent
-        identity = f"{_digest(source)} {_digest(Path(__file__).parent)} {variant!r}"
-        # Numba names its cache files after this, so variants never share one.
-        function.__qualname__ = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:20]}"
-        with suppress(RuntimeError):  # no folder is writable
-            compiled._cache = _NamedCache(function)
+        keep_on_disk(compiled, function, variant, FunctionCache)
     return compiled
+
+
+def keep_on_disk(compiled: Any, piece: Compiled, variant: object, numbas_cache: type) -> None:
+    """Store `compiled` under a name made from `variant`, this folder's source, and that of `piece`'s folder."""
+    function, folder = compiled.py_func, Path(sys.modules[piece.__module__].__file__ or "").parent
+    identity = f"{_digest(folder)} {_digest(Path(__file__).parent)} {variant!r}"
+    # Numba names its cache files after this, so variants never share one.
+    function.__qualname__ = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:20]}"
+    with suppress(RuntimeError):  # no folder is writable
+        compiled._cache = type("NamedCache", (_ByName, numbas_cache), {})(function)
 
 
 @cache
@@ -51,7 +56,7 @@ def _digest(package: Path) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))).hexdigest()
 
 
-class _NamedCache(FunctionCache):
+class _ByName:
     """Numba's own key misses on every closure, and overlooks edits to functions inlined from other files."""
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, Any]:
@@ -59,4 +64,4 @@ class _NamedCache(FunctionCache):
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # a full disk costs only a recompile
-            super().save_overload(sig, data)
+            super().save_overload(sig, data)  # type: ignore[misc]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 
 from sspp_mesa.numerics.compile import instruction, scalar
 
@@ -19,10 +20,43 @@ LOG2_E = F(1.4426950408889634)
 _ROUNDER = F(1.5 * 2**23 + 127)
 
 
+def _exact(name: str, count: int) -> Any:
+    """The signature and emitter of an exact float32 operation, on a CPU or on a GPU, which lacks NumPy's."""
+    single = ir.FloatType()
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        symbol = f"__nv_{name}f" if builder.module.triple.startswith("nvptx") else f"llvm.{name}.f32"
+        return builder.call(
+            get_or_insert_function(builder.module, ir.FunctionType(single, [single] * count), symbol), args
+        )
+
+    return types.float32(*[types.float32] * count), emit
+
+
 @instruction
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a × b + c in float32, rounded once. It is explicit so that no compiler gets to choose."""
-    return types.float32(types.float32, types.float32, types.float32), lambda _c, builder, _s, args: builder.fma(*args)
+    return _exact("fma", 3)
+
+
+@instruction
+def floor(_: Any, value: Any) -> Any:
+    return _exact("floor", 1)
+
+
+@instruction
+def trunc(_: Any, value: Any) -> Any:
+    return _exact("trunc", 1)
+
+
+@instruction
+def _rint(_: Any, value: Any) -> Any:
+    return _exact("rint", 1)
+
+
+@instruction
+def _copysign(_: Any, size: Any, sign: Any) -> Any:
+    return _exact("copysign", 2)
 
 
 @instruction
@@ -84,7 +118,7 @@ def exp(z: float) -> float:
 @scalar
 def wrap(turns: float) -> float:
     """The same angle within [-0.5, 0.5] turns."""
-    return turns - np.rint(turns)
+    return turns - _rint(turns)
 
 
 @scalar
@@ -94,7 +128,7 @@ def cos_sin(turns: float) -> tuple[float, float]:
     u = q * q
     odd = fma(fma(fma(fma(F(39.485924), u, F(-76.54337)), u, F(81.60074)), u, F(-41.34165)), u, F(6.283185))
     even = fma(fma(fma(fma(F(56.242966), u, F(-85.24362)), u, F(64.9349)), u, F(-19.73918)), u, F(1))
-    return q * odd, np.copysign(even, turns)
+    return q * odd, _copysign(even, turns)
 
 
 @scalar
@@ -105,7 +139,7 @@ def direction(x: float, y: float) -> float:
     high = fma(fma(fma(F(0.0010841308), u, F(-0.0053482787)), u, F(0.012672502)), u, F(-0.02106152))
     angle = z * fma(fma(fma(high, u, F(0.031525116)), u, F(-0.053026237)), u, F(0.15915433))
     angle = F(0.25) - angle if abs(y) > abs(x) else angle
-    return np.copysign(F(0.5) - angle if x < F(0) else angle, y)
+    return _copysign(F(0.5) - angle if x < F(0) else angle, y)
 
 
 def to_turns(radians: Any) -> np.ndarray:

@@ -125,3 +125,6 @@ class SchoolProblem:
     def observe(self, champion: np.ndarray, genomes: np.ndarray) -> dict[str, float]:
         """The paper's measure of convergence: the mean distance in gene space to the best genome."""
         return {"diversity": float(np.linalg.norm(genomes - champion, axis=1).mean())}
+
+    def evaluate(self, genomes: Any, starts: Any, workers: int | None) -> np.ndarray:
+        return evaluate(self.experiment, genomes, starts, workers)

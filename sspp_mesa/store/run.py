@@ -69,10 +69,10 @@ class Run:
         """The trial's last generation, (agents, genes)."""
         return self.state(trial).population.copy()
 
-    def state(self, trial: int = 0) -> TrialState:
-        """All that is kept of a trial."""
+    def state(self, trial: int = 0, whole: bool = True) -> TrialState:
+        """All that is kept of a trial. Unless `whole`, a stored run's population is not read."""
         state = self._state(trial)
-        return state if self.path is None else read_trial(self.path, trial, self.experiment.digest())
+        return state if self.path is None or not whole else read_trial(self.path, trial, self.experiment.digest())
 
     def _state(self, trial: int) -> TrialState:
         if trial not in self._states:

@@ -9,6 +9,7 @@ from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
+from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.pool import Pool, Stopped
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
@@ -36,14 +37,16 @@ def evolve(
     workers: int | None = None,
     scheduler: Any = None,
     progress: Callable[[Progress], None] | None = None,
+    backend: str = "cpu",
 ) -> Run:
     """Evolve every trial of an experiment, and return the run.
 
     `out` is the run's folder; None keeps it in memory. If it holds an unfinished run of the same
     experiment, or one with fewer generations or trials, that run goes on. `workers` defaults to all
-    cores, and `scheduler` is a `dask.distributed.Client` or its address. Neither changes the result.
+    cores, and `scheduler` is a `dask.distributed.Client` or its address. `backend="cuda"` scores on
+    an NVIDIA GPU. None of these three changes the result.
     """
-    return evolve_all([(experiment, out)], workers, scheduler, progress)[0]
+    return evolve_all([(experiment, out)], workers, scheduler, progress, backend=backend)[0]
 
 
 def evolve_all(
@@ -52,12 +55,15 @@ def evolve_all(
     scheduler: Any = None,
     progress: Callable[[Progress], None] | None = None,
     on_failure: Callable[[int, int, Exception], None] | None = None,
+    backend: str = "cpu",
 ) -> list[Run]:
     """As `evolve`, for many (experiment, out) pairs: trial 0 of each, then trial 1, so a partial study is balanced.
 
     A trial that fails stops them all, unless `on_failure(index in plan, trial, error)` is given.
     """
-    jobs = [Job(experiment, None if out is None else Path(out)) for experiment, out in plan]
+    if backend == "cuda" and scheduler is not None:
+        raise InputError('backend = "cuda" uses this machine\'s GPU, and cannot go with a scheduler. Leave one out.')
+    jobs = [Job(experiment, None if out is None else Path(out), backend) for experiment, out in plan]
     with ExitStack() as stack:
         pool = stack.enter_context(open_pool(workers, scheduler))
         done: dict[tuple[int, int], int] = {}

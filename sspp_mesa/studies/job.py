@@ -24,10 +24,8 @@ from sspp_mesa.studies.runs import open_run
 class Job:
     """Making one checks all that can be checked, and writes nothing."""
 
-    def __init__(self, experiment: Experiment, out: Path | None) -> None:
-        if not isinstance(experiment, Experiment):
-            raise InputError(f'This takes an experiment, such as sspp.preset("reference"), not {experiment!r:.60}.')
-        self.experiment, self.problem = experiment, problem_of(experiment)
+    def __init__(self, experiment: Experiment, out: Path | None, backend: str = "cpu") -> None:
+        self.experiment, self.problem = experiment, problem_of(experiment, backend)
         size = experiment.population * (48.0 * self.problem.genes + 150)  # the first generation's sampling is the peak
         kept = 4.0 * experiment.population * self.problem.genes * experiment.trials if out is None else 0
         require_memory(size + kept, f"population = {experiment.population:,}", "Lower it.")

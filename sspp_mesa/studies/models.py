@@ -1,30 +1,69 @@
 """The table of models. A new model is a folder and one line here."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sspp_mesa.errors import InputError, suggest
 from sspp_mesa.evolution.problem import Problem
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.school.presets import PRESETS as SCHOOL_PRESETS
 from sspp_mesa.school.problem import SchoolProblem
 from sspp_mesa.school.settings import SchoolExperiment
+from sspp_mesa.wall.gpu import GpuWallProblem
 from sspp_mesa.wall.presets import PRESETS as WALL_PRESETS
 from sspp_mesa.wall.problem import WallProblem
 from sspp_mesa.wall.settings import WallExperiment
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+BACKENDS = ("cpu", "cuda")
+
 
 class Model(NamedTuple):
     experiment: type[Experiment]
-    problem: Callable[[Any], Problem]
+    problems: dict[str, Callable[[Any], Problem]]  # by back end
     presets: dict[str, dict[str, Any]]  # each as changes to the default settings
 
 
 MODELS = {
-    "wall": Model(WallExperiment, WallProblem, WALL_PRESETS),
-    "school": Model(SchoolExperiment, SchoolProblem, SCHOOL_PRESETS),
+    "wall": Model(WallExperiment, {"cpu": WallProblem, "cuda": GpuWallProblem}, WALL_PRESETS),
+    "school": Model(SchoolExperiment, {"cpu": SchoolProblem}, SCHOOL_PRESETS),
 }
 
 
-def problem_of(experiment: Experiment) -> Problem:
+def problem_of(experiment: Experiment, backend: str = "cpu") -> Problem:
     """The experiment's task, as the evolution loop sees it."""
-    return MODELS[experiment.model].problem(experiment)
+    problems = MODELS[_model_of(experiment)].problems
+    if backend not in BACKENDS:
+        raise InputError(f"backend = {backend!r:.60}: no such back end. {suggest(str(backend)[:60], BACKENDS)}")
+    if backend not in problems:
+        raise InputError(f'backend = "{backend}" does not cover model = "{experiment.model}". Use backend = "cpu".')
+    return problems[backend](experiment)
+
+
+def evaluate(experiment: Any, genomes: Any, starts: Any, workers: int | None = None, backend: str = "cpu") -> Any:
+    """Play every genome from every start on the fast path: on all cores, or with `backend="cuda"` on the GPU.
+
+    `genomes` is (agents, genes). For the wall model, `starts` is (rounds, 3), or (agents, rounds, 3) to give each
+    agent its own: x and y in px, and heading in radians counter-clockwise from +x. It returns `Rounds`.
+    For fish, a start is (fish, 4) in place of 3, as x, y, z and heading. It returns the scores, (agents, rounds).
+    """
+    return problem_of(experiment, backend).evaluate(genomes, starts, workers)
+
+
+def record(experiment: Any, genomes: Any, starts: Any, *args: Any, **options: Any) -> "pd.DataFrame":
+    """The frame that the model's DataCollector would give, from compiled code.
+
+    For the wall model, `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all,
+    and `steps=` cuts lives short. For fish, give one genome and (groups, fish, 4) starts; `every=` thins the steps.
+    """
+    recorder = import_module(f"sspp_mesa.{_model_of(experiment)}.recorder")  # pandas is slow to import
+    return recorder.record(experiment, genomes, starts, *args, **options)
+
+
+def _model_of(experiment: Any) -> str:
+    if not isinstance(experiment, Experiment) or experiment.model not in MODELS:
+        raise InputError(f'This takes an experiment, such as sspp.preset("reference"), not {experiment!r:.60}.')
+    return experiment.model

@@ -21,6 +21,7 @@ from sspp_mesa.studies.paper_plan import ANGLE_INPUTS, LITERAL, paper_plan, seco
 from sspp_mesa.studies.paper_statistics import evidence_of
 from sspp_mesa.studies.report import add_learning, tidy
 from sspp_mesa.studies.wall_measures import Measures
+from sspp_mesa.wall.gpu import cpu_only_settings
 from sspp_mesa.wall.presets import PRESETS
 
 _RESTARTS = 30  # a claim rests on these fits, so they get more than a report's
@@ -34,15 +35,25 @@ def reproduce(
     scheduler: Any = None,
     progress: Callable[[Progress], None] | None = None,
     say: Callable[[str], None] = print,
+    backend: str = "cpu",
 ) -> Path:
     """Evolve or resume the paper's runs in `out`, then write its figures and `claims.csv`. Returns the page's path."""
     out, plan = Path(out), paper_plan(trials, quick)
     say(f"The four presets: {_size(plan['reference'])} each. Side studies: {_size(plan[LITERAL])} each.")
-    if seconds := seconds_left(plan, out, workers):
+    # The GPU takes what it covers, which is all but the side studies of other angle inputs.
+    on_gpu = {} if backend == "cpu" else {name: each for name, each in plan.items() if not cpu_only_settings(each)}
+    on_cpu = {name: each for name, each in plan.items() if name not in on_gpu}
+
+    def evolved(part: Mapping[str, Any], where: str) -> dict[str, Run]:
+        pairs = [(experiment, out / name) for name, experiment in part.items()]
+        return dict(zip(part, evolve_all(pairs, workers, scheduler, progress, backend=where), strict=True))
+
+    runs = evolved(on_gpu, backend) if on_gpu else {}
+    if seconds := seconds_left(on_cpu, out, workers):
         rough = f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(seconds / 60, 1):.0f} minute(s)"
-        say(f"Estimated time to evolve on this machine: about {rough}. Stop at any time; the same command resumes.")
-    evolved = evolve_all([(experiment, out / name) for name, experiment in plan.items()], workers, scheduler, progress)
-    runs = dict(zip(plan, evolved, strict=True))
+        what = "the other angle inputs, which need the CPU" if on_gpu else "on this machine"
+        say(f"Estimated time to evolve {what}: about {rough}. Stop at any time; the same command resumes.")
+    runs |= evolved(on_cpu, "cpu")
     write_champions(runs, out / "champions")
     say("Drawing the figures and judging the claims.")
     return draw_paper(runs, out)

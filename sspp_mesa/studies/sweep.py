@@ -34,6 +34,7 @@ def sweep(
     scheduler: Any = None,
     progress: Callable[[Progress], None] | None = None,
     evolve: bool = True,
+    backend: str = "cpu",
 ) -> pd.DataFrame:
     """Run a sweep file, write `results.csv` and `report.html`, and return the table: a row for each trial.
 
@@ -50,7 +51,8 @@ def sweep(
         errors[index, trial] = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
     if evolve:
-        runs = evolve_all([(cell.experiment, cell.folder(root)) for cell in cells], workers, scheduler, progress, note)
+        plan = [(cell.experiment, cell.folder(root)) for cell in cells]
+        runs = evolve_all(plan, workers, scheduler, progress, note, backend)
     elif not root.is_dir():
         raise InputError(f"{root} does not exist, so there is nothing to report on. Run the sweep first.")
     else:

@@ -7,6 +7,7 @@ import numpy as np
 
 from sspp_mesa.numerics.compile import Compiled, instruction, kernel, scalar
 from sspp_mesa.numerics.memory import aligned_zeros
+from sspp_mesa.wall.motion import word_and_bit
 from sspp_mesa.wall.objectives import TALLIES
 from sspp_mesa.wall.state import Row, unpack_world
 from sspp_mesa.wall.step import Variant, build_stages
@@ -24,8 +25,8 @@ def _count_bits(_: Any, word: Any) -> Any:
 @scalar
 def _word_and_bit(cell: float, lane: int) -> tuple[int, int]:
     """Where a lane's cell is in `visited`, a bit set with the lanes interleaved."""
-    number = np.int32(cell)
-    return (number >> 5) * LANES + lane, np.uint32(1) << np.uint32(number & 31)  # type: ignore[return-value]
+    word, bit = word_and_bit(cell)
+    return word * LANES + lane, bit
 
 
 @scalar

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sspp_mesa.numerics.compile import scalar
-from sspp_mesa.numerics.maths import F, cos_sin, fma, greater, lesser
+from sspp_mesa.numerics.maths import F, cos_sin, fma, greater, lesser, trunc
 from sspp_mesa.wall.arenas import CELL
 from sspp_mesa.wall.state import World
 
@@ -26,6 +26,13 @@ def advance(x: float, y: float, heading: float, length: float) -> tuple[float, f
 @scalar
 def cell_of(x: float, y: float, world: World) -> float:
     """The number of the 30 px cell at a point in the arena. A point on the far edge belongs to the last cell."""
-    column = np.trunc(lesser(x * _PER_CELL, world.columns - F(1)))
-    row = np.trunc(lesser(y * _PER_CELL, world.rows - F(1)))
+    column = trunc(lesser(x * _PER_CELL, world.columns - F(1)))
+    row = trunc(lesser(y * _PER_CELL, world.rows - F(1)))
     return greater(fma(row, world.columns, column), F(0))  # whatever the point, never an index outside the grid
+
+
+@scalar
+def word_and_bit(cell: float) -> tuple[int, int]:
+    """Where a cell is in a bit set of 32-bit words."""
+    number = np.uint32(np.int32(cell))
+    return np.uint32(number >> 5), np.uint32(1 << (number & 31))  # type: ignore[return-value]

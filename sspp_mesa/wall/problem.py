@@ -1,5 +1,6 @@
-"""The wall model as the evolution loop sees it, and `evaluate`, its public face."""
+"""The wall model as the evolution loop sees it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ class WallProblem:
             experiment.objective.compiled()  # raises if its code is absent
         self.experiment, self.genes = experiment, experiment.genes
         self.variant, self.world = Variant.of(experiment), pack_world(experiment)
-        rounds_kernel(self.variant)
+        self.kernel()
         cost = (self.genes + len(self.world)) / 23  # weights and walls, against the paper's
         self.most_batch = int(_STEPS_PER_BATCH / (cost * len(HEADINGS) * max(experiment.max_steps, 100))) + 1
 
@@ -57,31 +58,38 @@ class WallProblem:
         tallies = np.empty((*starts.shape[:2], TALLIES), np.float32)
         # Arrays from a cluster arrive read-only, which to Numba is another type to compile for.
         genomes, world = (np.require(array, np.float32, ["C", "W"]) for array in (genomes, self.world))
-        rounds_kernel(self.variant)(genomes, kernel_starts(starts), world, count_cells, tallies)
+        self.kernel()(genomes, kernel_starts(starts), world, count_cells, tallies)
         return tallies
+
+    def kernel(self) -> Callable[..., None]:
+        """What plays the rounds; see `rounds_kernel`."""
+        return rounds_kernel(self.variant)
+
+    def evaluate(self, genomes: Any, starts: Any, workers: int | None = None) -> Rounds:
+        """Check a user's genomes and starts, and play each genome from each start."""
+        experiment = self.experiment
+        genomes, starts = genome_array(genomes, self.genes), finite_array(starts, "starts")
+        agents, rounds = len(genomes), starts.shape[-2] if starts.ndim > 1 else 1
+        starts = checked_starts(experiment, starts, (agents, rounds, 3), "(rounds, 3) or (agents, rounds, 3)")
+        require_memory(130.0 * agents * rounds, f"{agents:,} agents × {rounds:,} rounds", "Pass fewer at once.")
+        if agents * rounds == 0:
+            return score_rounds(experiment, np.empty((agents, rounds, TALLIES), np.float32))
+        least, most = (max(1, count * len(HEADINGS) // rounds) for count in (self.least_batch, self.most_batch))
+        with Pool(workers) as pool:
+            return score_rounds(
+                experiment, np.concatenate(pool.map(self.play, genomes, starts, least=least, most=most))
+            )
 
 
 def evaluate(experiment: WallExperiment, genomes: Any, starts: Any, workers: int | None = None) -> Rounds:
-    """Play every genome from every start on the fast path, on all cores unless `workers` says otherwise.
-
-    `genomes` is (agents, genes). `starts` is (rounds, 3), or (agents, rounds, 3) to give each agent
-    its own: x and y in px, and heading in radians counter-clockwise from +x.
-    """
-    problem = WallProblem(require_wall(experiment))
-    genomes, starts = genome_array(genomes, experiment.genes), finite_array(starts, "starts")
-    rounds = starts.shape[-2] if starts.ndim > 1 else 1
-    starts = checked_starts(experiment, starts, (len(genomes), rounds, 3), "(rounds, 3) or (agents, rounds, 3)")
-    require_memory(130.0 * len(genomes) * rounds, f"{len(genomes):,} agents × {rounds:,} rounds", "Pass fewer at once.")
-    least, most = (max(1, n * len(HEADINGS) // max(rounds, 1)) for n in (problem.least_batch, problem.most_batch))
-    with Pool(workers) as pool:
-        batches = pool.map(problem.play, genomes, starts, least=least, most=most)
-    return score_rounds(experiment, np.concatenate([np.empty((0, rounds, TALLIES), np.float32), *batches]))
+    """Play every genome from every start on the CPU. See `WallProblem.evaluate`."""
+    return WallProblem(require_wall(experiment)).evaluate(genomes, starts, workers)
 
 
 def require_wall(experiment: Any) -> WallExperiment:
     """`experiment`, if it is one of this model's."""
     if not isinstance(experiment, WallExperiment):
-        fish = " For fish, use sspp.SchoolModel, sspp_mesa.school.problem.evaluate or sspp_mesa.school.recorder.record."
+        fish = " For fish, use sspp.SchoolModel."
         raise InputError(
             'This takes a wall experiment, such as sspp.preset("reference") or run.experiment, '
             f"not a {type(experiment).__name__}.{fish if getattr(experiment, 'model', '') == 'school' else ''}"

@@ -1,9 +1,7 @@
 """What the brain is told about the closest wall. Each input is in [0, 1]."""
 
-import numpy as np
-
 from sspp_mesa.numerics.compile import scalar
-from sspp_mesa.numerics.maths import F, cos_sin, fma, wrap
+from sspp_mesa.numerics.maths import F, cos_sin, floor, fma, wrap
 
 
 @scalar
@@ -22,7 +20,7 @@ def jump_in_front(angle: float) -> tuple[float]:
 def jump_behind(angle: float) -> tuple[float]:
     """0.5 facing the wall and 0.75 with the wall on the right."""
     shifted = angle + F(0.5)
-    return (shifted - np.floor(shifted),)
+    return (shifted - floor(shifted),)
 
 
 @scalar

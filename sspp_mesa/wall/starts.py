@@ -36,6 +36,8 @@ def checked_starts(experiment: WallExperiment, starts: Any, shape: tuple[int, ..
 
 def kernel_starts(starts: np.ndarray) -> np.ndarray:
     """Starts as the kernels take them: contiguous float32, with headings in turns."""
+    if starts.ndim == 3 and len(starts) > 1 and starts.strides[0] == 0:  # one set, shared by all agents
+        return kernel_starts(starts[:1]).repeat(len(starts), axis=0)
     converted = np.array(starts, np.float32, order="C")
     converted[..., 2] = to_turns(starts[..., 2])
     return converted

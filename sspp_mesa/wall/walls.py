@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from sspp_mesa.numerics.compile import Compiled, scalar
-from sspp_mesa.numerics.maths import F, clamp, direction, fma, greater, lesser
+from sspp_mesa.numerics.maths import F, clamp, direction, floor, fma, greater, lesser
 from sspp_mesa.wall.state import EDGE, Row, World
 
 Edge = tuple[float, float, float, float, float, float]
@@ -39,7 +39,7 @@ def wall_angle(heading: float, normal: float) -> float:
     0 faces the wall; 0.25 has the wall on the right.
     """
     angle = heading - normal
-    return angle - np.floor(angle)
+    return angle - floor(angle)
 
 
 @scalar

@@ -1,0 +1,164 @@
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import sspp_mesa as sspp
+from sspp_mesa.wall.gpu import build_round, grid_words
+from sspp_mesa.wall.presets import PRESETS
+from sspp_mesa.wall.starts import kernel_starts, random_starts
+from sspp_mesa.wall.state import pack_world
+from sspp_mesa.wall.step import Variant
+from tests.same_run import assert_same_run
+
+
+def _has_gpu():
+    if not find_spec("numba_cuda"):
+        return False
+    from sspp_mesa.numerics.gpu import cuda
+
+    return cuda.is_available()
+
+
+needs_gpu = pytest.mark.skipif(not _has_gpu(), reason="no GPU")
+needs_no_gpu = pytest.mark.skipif(_has_gpu(), reason="there is a GPU")
+
+
+def mixed_genomes(experiment, count, rng):
+    """Random brains, which mostly die or spin; mild ones; and mutants of a champion, whose long lives are chaotic."""
+    parts = [rng.uniform(-limit, limit, (count, experiment.genes)) for limit in (50, 3)]
+    if experiment.genes == 13:
+        parts.append(sspp.gallery.load(experiment.name).genome + rng.normal(0, 0.5, (count, 13)))
+    return np.vstack(parts).astype(np.float32)
+
+
+def assert_same_bits(experiment, genomes, starts):
+    cpu, gpu = (sspp.evaluate(experiment, genomes, starts, backend=backend) for backend in ("cpu", "cuda"))
+    for name in ("cells", "steps", "turn_cost", "score"):
+        assert getattr(cpu, name).tobytes() == getattr(gpu, name).tobytes(), name
+    return cpu
+
+
+@sspp.objective
+def stays_close(wall_distance):
+    return -wall_distance
+
+
+@sspp.sense
+def eastward(x):
+    return x / 600
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"arena": "circle"},
+        {"angle_input": "sincos"},
+        {"variable_speed": True},
+        {"sense_range": 100},
+        {"objective": stays_close},
+        {"senses": [eastward]},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_what_the_gpu_does_not_cover_is_refused_by_name(change, tmp_path):
+    with pytest.raises(sspp.InputError, match=f"changes {next(iter(change))}\\."):
+        sspp.evolve(sspp.preset("reference", **change), tmp_path / "run", backend="cuda")
+    assert not list(tmp_path.iterdir())
+
+
+def test_fish_a_scheduler_and_an_unknown_back_end_are_refused(tiny):
+    with pytest.raises(sspp.InputError, match='model = "school"'):
+        sspp.evolve(sspp.preset("aggregate"), backend="cuda")
+    with pytest.raises(sspp.InputError, match="scheduler"):
+        sspp.evolve(tiny, scheduler="tcp://127.0.0.1:1", backend="cuda")
+    with pytest.raises(sspp.InputError, match='Did you mean "cuda"'):
+        sspp.evolve(tiny, backend="cdua")
+
+
+@needs_no_gpu
+@pytest.mark.parametrize("command", ["evolve", "paper"])
+def test_without_a_gpu_the_command_says_so_and_writes_nothing(command, tmp_path):
+    line = [sys.executable, "-m", "sspp_mesa", command, "--backend", "cuda", "--out", tmp_path / "run"]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert done.returncode == 2 and "NVIDIA GPU" in done.stderr and "Traceback" not in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_gpu_threads_round_compiled_for_the_cpu_equals_the_lanes():
+    experiment, rng = sspp.preset("reference", max_steps=300), np.random.default_rng(0)
+    genomes, variant = mixed_genomes(experiment, 20, rng), Variant.of(experiment)
+    starts = random_starts(experiment, rng, len(genomes))[:, None]
+    play, tallies = build_round(variant), np.empty((len(genomes), 1, 5), np.float32)
+    for agent in range(len(genomes)):
+        s, visited = np.zeros(variant.network.end_row, np.float32), np.zeros(grid_words(experiment), np.uint32)
+        play(agent, 0, s, visited, genomes, kernel_starts(starts), pack_world(experiment), tallies)
+    lanes = sspp.evaluate(experiment, genomes, starts)
+    assert np.array_equal(tallies[..., 0], lanes.cells) and np.array_equal(tallies[..., 1], lanes.steps)
+    assert lanes.steps.min() < 10 and lanes.steps.max() == 300
+
+
+@pytest.mark.skipif(not find_spec("numba_cuda"), reason="no numba-cuda")
+def test_the_machine_code_has_no_loose_rounding(monkeypatch):
+    from sspp_mesa.numerics import gpu
+
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
+    variant = Variant.of(sspp.preset("reference"))
+    thread = gpu.thread_function(build_round(variant), variant.network.end_row, 16)
+    ptx, _ = gpu.cuda.compile_ptx(thread, gpu.SIGNATURE, cc=(9, 0))
+    # The assembler may fuse any of these that does not name its rounding.
+    arithmetic = set(re.findall(r"\b(?:add|sub|mul|div|fma|mad|rcp)[.\w]*\.f(?:32|64)", ptx))
+    assert arithmetic == {f"{name}.rn.f32" for name in ("add", "sub", "mul", "div", "fma")}
+    assert ".ftz" not in ptx
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_preset_gives_the_cpus_bits(name):
+    experiment, rng = sspp.preset(name), np.random.default_rng(1)
+    genomes = mixed_genomes(experiment, 5000, rng)
+    rounds = assert_same_bits(experiment, genomes, random_starts(experiment, rng, 4 * len(genomes)).reshape(-1, 4, 3))
+    assert 0.1 < (rounds.steps == 5000).mean() < 0.9
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"size": 95, "speed": 7.3, "max_turn": 1.1, "max_steps": 77},
+        {"size": 960, "max_steps": 1},
+        {"size": 12_000, "speed": 400},
+        {"max_turn": 1e-20, "speed": 0.01, "turn_penalty": 1e6},  # the turn cost is denormal
+        {"hidden": 1},
+        {"hidden": 8},
+        {"hidden": 32, "energy_cost": 0.1},
+    ],
+    ids=str,
+)
+def test_numeric_settings_give_the_cpus_bits(change):
+    experiment, rng = sspp.preset("reference", **change), np.random.default_rng(2)
+    side = experiment.size
+    edges = [[0, 0, 0.5], [side, side, -2.5], [side / 2, side / 2, 0], [side, 0, np.pi], [1e-40, 30, np.pi / 2]]
+    starts = np.vstack([random_starts(experiment, rng, 4), edges])
+    assert assert_same_bits(experiment, mixed_genomes(experiment, 333, rng), starts).turn_cost.any()
+
+
+@needs_gpu
+@pytest.mark.parametrize("agents", [0, 1, 140_000])
+def test_any_number_of_agents_gives_the_cpus_bits(agents):
+    experiment, rng = sspp.preset("reference", max_steps=50), np.random.default_rng(3)
+    rounds = assert_same_bits(experiment, rng.uniform(-9, 9, (agents, 13)), random_starts(experiment, rng, 4))
+    assert rounds.cells.shape == (agents, 4)
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("order", [("cpu", "cuda"), ("cuda", "cpu")], ids="-then-".join)
+def test_a_run_begun_on_one_back_end_resumes_on_the_other(name, order, tmp_path):
+    experiment = sspp.preset(name, population=500, generations=8, trials=3, sampling="uniform")
+    sspp.evolve(experiment.replace(generations=4), tmp_path, backend=order[0])
+    assert_same_run(sspp.evolve(experiment, tmp_path, backend=order[1]), sspp.evolve(experiment))
