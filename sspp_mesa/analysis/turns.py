@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 
 from sspp_mesa.analysis.tables import FAR, NEAR, STATE, bin_of, centres, column, complete, histogram, individuals, ratio
 
@@ -92,6 +91,8 @@ def _signed(angle: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 def fit_counts(middles: np.ndarray, count: np.ndarray) -> dict[str, float]:
     """`gaussian_fit`, of the `count` in each of these equal bins."""
+    from scipy.optimize import minimize  # here, so that drawing a path does not wait for it
+
     total = count.sum()
     if total < _LEAST_TO_FIT:
         return {"count": total, "mean": np.nan, "sd": np.nan, "gap": np.nan}

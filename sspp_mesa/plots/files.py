@@ -1,10 +1,13 @@
 """Writing figures and tables. Each file appears whole or not at all."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from sspp_mesa.store.files import cannot_write, replacing
@@ -13,6 +16,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
+_PNG_DPI = 150
+_FORMATS: dict[str, Any] = {"png": {"dpi": _PNG_DPI}, "pdf": {"dpi": 300, "metadata": {"CreationDate": None}}}
 
 
 def make_folder(folder: Path) -> Path:
@@ -26,20 +31,46 @@ def make_folder(folder: Path) -> Path:
 
 def save_figure(figure: "Figure", stem: str | PathLike[str], formats: tuple[str, ...] = ("png", "pdf")) -> list[Path]:
     """Write `stem`.png and `stem`.pdf, and return their paths. The same figure always gives the same bytes."""
+    paths = [Path(f"{stem}.{kind}") for kind in formats]
+    with _print_settings(), _laid_out(figure):
+        for kind, path in zip(formats, paths, strict=True):
+            with replacing(path) as file:
+                figure.savefig(file, format=kind, **_FORMATS.get(kind.lower(), {}))
+    return paths
+
+
+@contextmanager
+def _print_settings() -> Iterator[None]:
+    from fontTools.subset import Options
     from matplotlib import rc_context
 
-    paths = [Path(f"{stem}.{kind}") for kind in formats]
-    # Journals ask for TrueType fonts. A name in a script that the font lacks is still right in the page and tables.
-    with rc_context({"pdf.fonttype": 42}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        for kind, path in zip(formats, paths, strict=True):
-            pdf = kind.lower() == "pdf"
-            with replacing(path) as file:
-                figure.savefig(
-                    file, format=kind, dpi=300 if pdf else 150, metadata={"CreationDate": None} if pdf else {}
-                )
-            figure.set_layout_engine("none")  # laying out is half the cost, and once is enough
-    return paths
+    # Journals ask for TrueType fonts. A PDF's glyphs are already placed, so it needs none of a font's shaping
+    # tables, and cutting those down to the glyphs in use would take longer than drawing the figure.
+    dropped = getattr(Options, "_drop_tables_default", [])
+    Options._drop_tables_default = [*dropped, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
+    try:
+        with rc_context({"pdf.fonttype": 42}), warnings.catch_warnings():
+            # A name in a script that the font lacks is still right in the page and tables.
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+            yield
+    finally:
+        Options._drop_tables_default = dropped
+
+
+@contextmanager
+def _laid_out(figure: "Figure") -> Iterator[None]:
+    """Lay a figure out once. While it has an engine, even an idle one, each `savefig` draws it twice."""
+    engine, dpi = figure.get_layout_engine(), figure.dpi
+    try:
+        figure.set_dpi(_PNG_DPI)
+        if engine is not None:
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+        yield
+    finally:
+        figure.set_dpi(dpi)
+        if engine is not None:
+            figure.set_layout_engine(engine)
 
 
 def write_csv(table: pd.DataFrame, path: str | PathLike[str], digits: int | None = 7) -> None:
@@ -47,14 +78,20 @@ def write_csv(table: pd.DataFrame, path: str | PathLike[str], digits: int | None
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
-    words = [name for name, kind in table.dtypes.items() if kind.kind in "OU"]
-    table = table.copy(deep=False)
-    for name in words:
-        table[name] = table[name].map({value: _as_text(value) for value in table[name].unique()})
-    numbers = None if digits is None else f"%.{digits}g"
-    text = table.rename(columns=_as_text).to_csv(index=False, float_format=numbers, lineterminator="\n")
+    columns = [_cells(column, digits) for _, column in table.items()]
+    cells = pd.DataFrame(dict(enumerate(columns))).set_axis(map(_as_text, table.columns), axis=1)
+    text = cells.to_csv(index=False, lineterminator="\n")
     with replacing(Path(path)) as file:
         file.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))  # Excel needs the mark to read accents
+
+
+def _cells(column: pd.Series, digits: int | None) -> pd.Series:
+    """Each distinct value is formatted once: tidy tables repeat most of theirs."""
+    if column.dtype.kind not in "OUf" or (column.dtype.kind == "f" and digits is None):
+        return column.reset_index(drop=True)
+    codes, values = pd.factorize(column)
+    cell = f"%.{digits}g".__mod__ if column.dtype.kind == "f" else _as_text
+    return pd.Series(np.array([*map(cell, values.tolist()), ""], object)[codes], dtype=object)  # NaN's code is -1
 
 
 def _as_text(value: Any) -> Any:

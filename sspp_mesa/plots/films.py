@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,13 +23,14 @@ _TAIL = 12  # steps
 class Film(NamedTuple):
     """A figure, and how it changes.
 
-    `draw(frame)` updates the artists that move, and returns them. They are made with `animated=True`, so that the
-    rest is drawn only once. With no such artists it returns None, and the whole figure is drawn again.
+    `draw(frame)` updates the artists that move, and returns them. `lasting(frames)` returns an artist for the marks
+    that those frames leave for good. All are made with `animated=True`, so that the rest is drawn only once.
     """
 
     figure: Figure
-    draw: Callable[[int], Sequence[Artist] | None]
+    draw: Callable[[int], Sequence[Artist]]
     frames: int
+    lasting: Callable[[slice], Artist] | None = None
 
 
 def write_gif(film: Film, path: Path) -> None:
@@ -51,33 +52,38 @@ def path_film(life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "") 
     box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 2}
     clock = ax.text(0.04, 0.94, "", transform=ax.transAxes, fontsize=9, bbox=box, animated=True)
     lines.set(animated=True, rasterized=False)
-    pieces = lines.get_segments()
+    pieces, times = [np.empty((0, 2)), *lines.get_segments()], np.append(0, np.asarray(lines.get_array()))
+
+    def lasting(frames: slice) -> Artist:
+        lines.set(segments=pieces[frames], array=times[frames])
+        return lines
 
     def draw(frame: int) -> list[Artist]:
         step = shown[frame]
-        lines.set_segments(pieces[:frame])
         tail.set_data(*points[max(step - _TAIL, 0) : step + 1].T)
         clock.set_text(f"step {step:,} of {last:,}")
-        return [lines, tail, clock]
+        return [tail, clock]
 
-    return Film(figure, draw, frames)
+    return Film(figure, draw, frames, lasting)
 
 
 def _pictures(film: Film) -> Iterator[Image.Image]:
-    canvas = FigureCanvasAgg(film.figure)
+    figure, canvas = film.figure, FigureCanvasAgg(film.figure)
     canvas.draw()
-    film.figure.set_layout_engine("none")
-    background = canvas.copy_from_bbox(film.figure.bbox)
+    empty = canvas.copy_from_bbox(figure.bbox)
 
-    def picture(frame: int) -> Image.Image:
-        if (artists := film.draw(frame)) is None:
-            canvas.draw()
-        else:
-            canvas.restore_region(background)
-            for artist in artists:
-                film.figure.draw_artist(artist)
-        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    def advance(scene: Any, first: int, last: int) -> tuple[Any, Image.Image]:
+        """The scene once these frames have left their marks, and the picture of the last of them."""
+        canvas.restore_region(scene)
+        if film.lasting:
+            figure.draw_artist(film.lasting(slice(first, last + 1)))
+            scene = canvas.copy_from_bbox(figure.bbox)
+        for artist in film.draw(last):
+            figure.draw_artist(artist)
+        return scene, Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
-    palette = picture(film.frames - 1).quantize(255, Image.Quantize.FASTOCTREE)  # one for all, so nothing flickers
+    _, end = advance(empty, 0, film.frames - 1)
+    palette, scene = end.quantize(255, Image.Quantize.FASTOCTREE), empty  # one palette for all, so nothing flickers
     for frame in range(film.frames):
-        yield picture(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+        scene, picture = advance(scene, frame, frame)
+        yield picture.quantize(palette=palette, dither=Image.Dither.NONE)

@@ -43,9 +43,8 @@ class Report:
         self._blocks.append({"kind": "note", "text": text})
 
     def figure(self, name: str, figure: "Figure", caption: str, data: pd.DataFrame | None = None) -> None:
-        """Show a figure, and save it as PNG and PDF, with any `data` behind it as CSV. The figure is then cleared."""
+        """Show a figure, and save it as PNG and PDF, with any `data` behind it as CSV."""
         png, _ = save_figure(figure, self.folder / name)
-        figure.clear()  # its parts refer to each other, so their pixels would otherwise linger
         if data is not None:
             write_csv(data, self.folder / f"{name}.csv")
         block = {"kind": "figure", "text": caption, "width": round(figure.get_figwidth() * 100)}

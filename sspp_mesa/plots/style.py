@@ -1,6 +1,7 @@
 """What every figure shares. Nothing here touches pyplot or global settings, so threads may draw at once."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from itertools import cycle, islice
 from string import ascii_lowercase
 from textwrap import fill
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
@@ -20,11 +22,25 @@ DISTANCE_LABEL = "Distance to the wall (px)"
 ANGLE_LABEL = "Angle to the wall (°)"
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows a plain figure only once pyplot has drawn one."""
+        self.savefig(png := BytesIO(), format="png")
+        return png.getvalue()
+
+
+def blank_figure(width: float, height: float, **pads: Any) -> Figure:
+    """A figure of so many inches, which lays itself out."""
+    figure = _Figure((width, height), layout=ConstrainedLayoutEngine(**pads))
+    FigureCanvasAgg(figure)  # laying out and drawing then share one renderer, which measures each text once
+    return figure
+
+
 def new_figure(
     rows: int = 1, columns: int = 1, panel: tuple[float, float] = (4.1, 3.2), **options: Any
 ) -> tuple[Figure, np.ndarray]:
     """A figure and its (rows, columns) axes, each `panel` inches wide and high. `options` go to `subplots`."""
-    figure = Figure((panel[0] * columns, panel[1] * rows), layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.06))
+    figure = blank_figure(panel[0] * columns, panel[1] * rows, w_pad=0.1, h_pad=0.06)
     axes = figure.subplots(rows, columns, squeeze=False, **options)
     for ax in axes.flat:
         ax.spines[["top", "right"]].set_visible(False)
@@ -56,7 +72,7 @@ def plain(text: object) -> str:
 def set_title(ax: Axes, text: object) -> None:
     """Title a panel with any text, wrapped to its width."""
     lines = (fill(line, 38, max_lines=3, placeholder="…") for line in str(text).splitlines())
-    ax.set_title(plain("\n".join(lines)), fontsize=10)
+    ax.set_title(plain("\n".join(lines)), fontsize=10, y=1)  # with no y, every draw searches for one
 
 
 def add_legend(ax: Axes, **options: Any) -> None:

@@ -1,5 +1,6 @@
 """`sspp replay`: a champion's life as a table, a picture or a film."""
 
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
@@ -7,16 +8,14 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.plots.files import make_folder, save_figure, write_csv
-from sspp_mesa.plots.films import write_gif
 from sspp_mesa.store.run import Run
-from sspp_mesa.studies.report import RunLike, model_module
 from sspp_mesa.studies.runs import open_run
 
 SUFFIXES = (".csv", ".png", ".pdf", ".gif")
 
 
 def replay(
-    run: RunLike,
+    run: Run | str | PathLike[str],
     out: str | PathLike[str],
     trial: int = 0,
     generation: int | None = None,
@@ -42,12 +41,14 @@ def replay(
         genome, title = champions[generation], f"{title}, generation {generation}"
     else:
         raise InputError(f"Trial {trial} has no generation {generation}. Choose from 0 to {len(champions) - 1}.")
-    model = model_module(run.experiment.model, "replay")
+    model = import_module(f"sspp_mesa.studies.{run.experiment.model}_replay")
     frame = model.life(run.experiment, genome, seed, steps)
     make_folder(out.parent)
     if kind == ".csv":
         write_csv(frame.reset_index(), out, digits=None)
     elif kind == ".gif":
+        from sspp_mesa.plots.films import write_gif  # here, so that a table does not wait for Matplotlib
+
         write_gif(model.film(run.experiment, frame, title), out)
     else:
         save_figure(model.picture(run.experiment, frame, title), out.with_suffix(""), (out.suffix[1:],))

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
 
 import pandas as pd
 
@@ -18,11 +17,6 @@ from sspp_mesa.studies.runs import open_run
 
 MOST_RUNS = 40
 RunLike = Run | str | PathLike[str]
-
-
-def model_module(model: str, job: str) -> ModuleType:
-    """A model's own part of a command: `studies/<model>_<job>.py`, where the job is "report" or "replay"."""
-    return import_module(f"sspp_mesa.studies.{model}_{job}")
 
 
 def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = None) -> Path:
@@ -45,7 +39,7 @@ def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = 
         add_learning(page, begun)
     for model in dict.fromkeys(run.experiment.model for run in begun.values()):
         own = {label: run for label, run in begun.items() if run.experiment.model == model}
-        model_module(model, "report").add_sections(page, own)
+        import_module(f"sspp_mesa.studies.{model}_report").add_sections(page, own)
     return page.write()
 
 

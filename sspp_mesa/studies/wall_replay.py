@@ -1,15 +1,19 @@
-"""The wall model's part of a replay."""
+"""The wall model's part of a replay. Plots load on first use, so that a table does not wait for Matplotlib."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from sspp_mesa.plots.films import Film, path_film
-from sspp_mesa.plots.panels import draw_path
-from sspp_mesa.plots.style import new_figure
+from sspp_mesa import plots
 from sspp_mesa.wall.recorder import record
 from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.starts import centre_start, random_starts
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from sspp_mesa.plots.films import Film
 
 
 def life(experiment: WallExperiment, genome: np.ndarray, seed: int | None, steps: int | None) -> pd.DataFrame:
@@ -18,15 +22,17 @@ def life(experiment: WallExperiment, genome: np.ndarray, seed: int | None, steps
     return record(experiment, genome, start, steps)
 
 
-def picture(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> Figure:
+def picture(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "Figure":
     """The whole path, coloured by time."""
-    figure, axes = new_figure(panel=(6.0, 5.2))
-    draw_path(axes[0, 0], frame, experiment.geometry.rings, _with_tally(experiment, frame, title))
+    figure, axes = plots.new_figure(panel=(6.0, 5.2))
+    plots.draw_path(axes[0, 0], frame, experiment.geometry.rings, _with_tally(experiment, frame, title))
     return figure
 
 
-def film(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> Film:
+def film(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "Film":
     """The path as it grows."""
+    from sspp_mesa.plots.films import path_film
+
     return path_film(frame, experiment.geometry.rings, _with_tally(experiment, frame, title))
 
 
