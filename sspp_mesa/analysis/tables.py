@@ -4,7 +4,8 @@ A record has a row for each turn: the DataCollector's frame, or a real animal's 
 angles in radians. Every table of counts can be pooled, so a large study is analysed a chunk at a time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,11 @@ def histogram(name: str, values: np.ndarray, low: float, high: float, bins: int)
     middles = centres(low, high, bins)
     count = np.bincount(bin_of(values, low, high, bins), minlength=bins)
     return pd.DataFrame({name: middles, "count": count, "share": ratio(count, count.sum())})
+
+
+def tidy(tables: Mapping[Any, pd.DataFrame], key: str = "run") -> pd.DataFrame:
+    """Tables as one, whose first column says which each row came from."""
+    return pd.concat(tables, names=[key]).reset_index(key).reset_index(drop=True)
 
 
 def pool_counts(table: pd.DataFrame, over: str | Sequence[str] = ()) -> pd.DataFrame:

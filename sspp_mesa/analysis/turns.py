@@ -3,7 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from sspp_mesa.analysis.tables import FAR, NEAR, STATE, bin_of, centres, column, complete, histogram, individuals, ratio
+from sspp_mesa.analysis.tables import (
+    FAR,
+    NEAR,
+    STATE,
+    bin_of,
+    centres,
+    column,
+    complete,
+    histogram,
+    individuals,
+    ratio,
+    tidy,
+)
 
 SMALL = np.pi / 3  # the paper's bound on a small turn
 SMALL_BINS = 60
@@ -29,7 +41,7 @@ def signed_turns(frame: pd.DataFrame, near: float = NEAR, far: float = FAR, bins
         zone: histogram("signed_turn", _signed(angle[rows], turn[rows])[1], -np.pi, np.pi, bins)
         for zone, rows in zones.items()
     }
-    return pd.concat(tables, names=["zone"]).reset_index("zone").reset_index(drop=True)
+    return tidy(tables, "zone")
 
 
 def small_turns(frame: pd.DataFrame, far: float = FAR, limit: float = SMALL) -> pd.DataFrame:

@@ -28,6 +28,7 @@ from sspp_mesa.plots.style import (
 
 Tables = Mapping[str, pd.DataFrame]
 _WIDE = (4.8, 3.3)
+_FAR_BELOW = 5
 _ARENA_MEASURES = {
     "lifetime": "Life (% of the longest)",
     "coverage": "Coverage (% of reachable cells)",
@@ -59,7 +60,15 @@ def overlaid(tables: Tables, *panels: Callable[..., Any]) -> Figure:
 def draw_learning(ax: Axes, history: pd.DataFrame, title: str = "") -> None:
     """The best and mean score of each generation, with a band across trials."""
     draw_band(ax, history, "generation", "best", "best", color=COLOURS[0])
-    draw_band(ax, history, "generation", "mean", "population mean", color=COLOURS[1], linestyle="--")
+    means, top = history.groupby("generation")["mean"].median(), history["best"].max()
+    low = min(means.quantile(0.1), history["best"].min())
+    cut = top - means.min() > _FAR_BELOW * (top - low) and low < min(
+        top, 0
+    )  # a cost can sink the first means out of all proportion
+    label = f"population mean, from {means.min():,.0f}".replace("-", "−") if cut else "population mean"
+    draw_band(ax, history, "generation", "mean", label, color=COLOURS[1], linestyle="--")
+    if cut:
+        ax.set_ylim(low - 0.6 * (top - low), top + 0.05 * (top - low))
     ax.set(xlabel="Generation", ylabel="Score (points)")
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     add_legend(ax)
@@ -112,7 +121,7 @@ def draw_noise(ax: Axes, individuals: pd.DataFrame, pooled: pd.DataFrame, title:
     ax.scatter(100 * pooled["left_share"], pooled["gap"], 130, COLOURS[1], marker="*", ec="black", label="pooled")
     ax.set(xlabel="Small turns that go left (%)", ylabel="Gap from the fitted Gaussian", xlim=(-4, 104))
     ax.set_ylim(0, max(1.35 * ax.get_ylim()[1], 0.2))
-    add_legend(ax, loc="upper center", ncols=2, columnspacing=0.8, handletextpad=0.3, handlelength=1.2)
+    add_legend(ax, loc="upper center", ncols=2, columnspacing=1.2, handletextpad=0.5, handlelength=1.2)
     set_title(ax, title)
 
 

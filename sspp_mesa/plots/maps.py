@@ -64,6 +64,8 @@ def draw_map(ax: Axes, grid: pd.DataFrame, values: Any, title: str, colours: str
 
 def add_colour_bar(ax: Axes, artist: Any, label: str, **options: Any) -> None:
     """A labelled colour bar beside a panel, and as high as it."""
-    bar = ax.figure.colorbar(artist, cax=ax.inset_axes((1.03, 0, 0.045, 1)), **options)
+    bar: Any = ax.figure.colorbar(artist, cax=ax.inset_axes((1.03, 0, 0.045, 1)), **options)
+    # Rasterising each bar would allocate the whole page again. Outlines hide the seams between its bands.
+    bar.solids.set(rasterized=False, edgecolor="face", linewidth=0.2)
     bar.set_label(label, fontsize=9)
     bar.ax.tick_params(labelsize=8)

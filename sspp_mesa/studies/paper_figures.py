@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 
 from sspp_mesa.analysis.arenas import DISTANCE_INPUTS, LARGER, SMALLER, scaled_arena, with_fixed_distance
 from sspp_mesa.analysis.fits import FishRule, Net, judge_nets
+from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread
 from sspp_mesa.plots.page import Report
 from sspp_mesa.plots.panels import draw_histogram, draw_path, draw_small_turns
 from sspp_mesa.plots.style import COLOURS, add_legend, letter_panels, new_figure, new_panels
-from sspp_mesa.studies.report import tidy
 from sspp_mesa.studies.wall_measures import Measures
 from sspp_mesa.studies.wall_report import examples_figure, noise_verdict
 
@@ -83,14 +83,14 @@ def _figure_4(page: Report, each: Measures) -> None:
     draw_histogram(axes[1], each.pooled("turn_sizes"), "All turns")
     _signed_turns(axes[2:4], each)
     draw_small_turns(axes[4], each.pooled("small_turns"), "Small turns over 150 px from it")
-    compare.draw_noise(axes[5], each.paths["far_field_noise"], each.pooled_noise, "The same, a champion at a time")
+    compare.draw_noise(axes[5], each.paths("far_field_noise"), each.pooled_noise, "The same, a champion at a time")
     caption = "Figure 4. Where explorers are and how they turn. (e) is the paper's inset to (d), and (f) is ours."
     page.figure("figure_4", _lettered(figure), caption)
     for panel, name in zip(
         ("a", "b", "cd", "e"), ("presence", "turn_sizes", "signed_turns", "small_turns"), strict=True
     ):
         page.data(f"figure_4{panel}", each.pooled(name))
-    page.data("figure_4f", each.paths["far_field_noise"])
+    page.data("figure_4f", each.paths("far_field_noise"))
     page.note(noise_verdict("reference", each))
 
 
@@ -139,7 +139,7 @@ def _figure_s3(page: Report, each: Measures) -> None:
     draw_rule(inferred, each.pooled("inferred_rule"), "The rule inferred from paths")
     draw_spread(spread, each.rule, "Spread behind the mean rule")
     labels = ("Time (steps)", "Coverage (% of cells)")
-    compare.band_panel("step", "coverage", labels, 100, ylim=(0, 100))(coverage, each.paths["coverage"], None)
+    compare.band_panel("step", "coverage", labels, 100, ylim=(0, 100))(coverage, each.paths("coverage"), None)
     caption = "Figure S3. Further detail on explorers. The text does not say what the paper's own shows."
     page.figure("figure_S3", _lettered(figure), caption, each.pooled("inferred_rule"))
 

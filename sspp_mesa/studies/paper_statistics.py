@@ -19,8 +19,9 @@ DISTANCE = centres(0, REACH, RULE_BINS[0])
 ANGLE = centres(-180, 180, RULE_BINS[1])  # to the wall, and also of a signed turn
 SIZE = centres(0, 180, RULE_BINS[1] // 2)
 _SMALL_TURNS = centres(-turns.SMALL, turns.SMALL, turns.SMALL_BINS)
-_CLOSE, _FACING = DISTANCE < NEAR, np.abs(ANGLE) < 90
+_CLOSE, _FACING, _ALL = DISTANCE < NEAR, np.abs(ANGLE) < 90, slice(None)
 _ARENAS = (SMALLER, 1, LARGER)
+_REFERENCE_PATHS = ("signed_turns", "small_turns", "far_field_noise")
 
 
 def evidence_of(measures: Measures, whole: bool) -> dict[str, np.ndarray]:
@@ -34,22 +35,22 @@ def evidence_of(measures: Measures, whole: bool) -> dict[str, np.ndarray]:
         totals = pd.DataFrame(columns).groupby(table["trial"]).sum().reindex(trials, fill_value=0)
         return {name: totals[name].to_numpy(float) for name in columns}
 
-    tables = measures.paths
+    measures.measure_paths("presence", "turn_sizes", *(_REFERENCE_PATHS if whole else ()))
     evidence = {
         "trials": np.ones(len(trials)),
         "best": measures.run.history.groupby("trial")["best"].agg(lambda best: best.tail(LATE_GENERATIONS).mean()),
         "rule": rows(_resultant(measures.trial_rules), *RULE_BINS),
-        "presence": rows(tables["presence"]["count"], *RULE_BINS),
-        "sizes": rows(tables["turn_sizes"]["count"]),
+        "presence": rows(measures.paths("presence")["count"], *RULE_BINS),
+        "sizes": rows(measures.paths("turn_sizes")["count"]),
     }
     if whole:
-        noise, good, arenas = tables["far_field_noise"], measures.good, measures.arenas
+        noise, good, arenas = measures.paths("far_field_noise"), measures.good, measures.arenas
         noisy = turns.looks_like_noise(noise)
         good_rule = np.zeros_like(evidence["rule"])
         at = np.searchsorted(trials, measures.good_rules["trial"].unique())
         good_rule[at] = _resultant(measures.good_rules).to_numpy().reshape(-1, *RULE_BINS)
-        evidence["near"], evidence["far"] = rows(tables["signed_turns"]["count"], 2, -1).swapaxes(0, 1)
-        evidence |= {"small": rows(tables["small_turns"]["count"]), "good_rule": good_rule}
+        evidence["near"], evidence["far"] = rows(measures.paths("signed_turns")["count"], 2, -1).swapaxes(0, 1)
+        evidence |= {"small": rows(measures.paths("small_turns")["count"]), "good_rule": good_rule}
         evidence |= sums(noise, left=noise["count"] * noise["left_share"], noisy=noisy, judged=noisy.notna())
         evidence |= sums(good, good=good["score"].notna(), resembling=good["resembles"])
         arenas = arenas.assign(edge_time=arenas["edge_share"] * arenas["lifetime"])
@@ -64,9 +65,9 @@ def _resultant(rule: pd.DataFrame) -> pd.Series:
     return rule["count"] * (1 - rule["spread"] ** 2 / 2) * np.exp(1j * rule["turn"])
 
 
-def _away(run: Pooled, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """The mean rule, signed so that positive is away from the wall."""
-    return np.angle(run.rule[rows], deg=True) * np.sign(ANGLE)
+def _away(run: Pooled, distances: np.ndarray | slice = _ALL, angles: np.ndarray | slice = _ALL) -> np.ndarray:
+    """The mean rule at these distances and angles, signed so that positive is away from the wall."""
+    return np.angle(run.rule[distances][:, angles], deg=True) * np.sign(ANGLE[angles])
 
 
 def _within(values: np.ndarray, low: float, high: float) -> np.ndarray:
@@ -87,7 +88,7 @@ def away_everywhere(run: Pooled) -> float:
 
 
 def away_when_close(run: Pooled) -> float:
-    return (_away(run, _CLOSE)[:, _FACING] > 0).mean()
+    return (_away(run, _CLOSE, _FACING) > 0).mean()
 
 
 def antisymmetry(run: Pooled) -> float:
@@ -104,7 +105,7 @@ def onset(run: Pooled, low: float, high: float) -> float:
 
     To avoid is to turn away by over 10°, or to make a U-turn of over 150° either way.
     """
-    away = _away(run)[:, _within(np.abs(ANGLE), low, high)]
+    away = _away(run, angles=_within(np.abs(ANGLE), low, high))
     return np.logical_and.accumulate((away > 10) | (away < -150)).sum(axis=0).mean() * REACH / len(DISTANCE)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.loop import LATE_GENERATIONS
 from sspp_mesa.plots.comparisons import draw_learning, panel_each
@@ -41,11 +42,6 @@ def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = 
         own = {label: run for label, run in begun.items() if run.experiment.model == model}
         import_module(f"sspp_mesa.studies.{model}_report").add_sections(page, own)
     return page.write()
-
-
-def tidy(tables: Mapping[str, pd.DataFrame], key: str = "run") -> pd.DataFrame:
-    """Tables as one, whose first column says which each row came from."""
-    return pd.concat(tables, names=[key]).reset_index(key).reset_index(drop=True)
 
 
 def add_learning(page: Report, runs: Mapping[str, Run]) -> None:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.rules import mean_rule_of
+from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots.comparisons import panel_each
 from sspp_mesa.plots.effects import effects_figure
 from sspp_mesa.plots.maps import draw_rule
 from sspp_mesa.plots.page import Report
 from sspp_mesa.store.run import Run
-from sspp_mesa.studies.report import tidy
 
 MOST_RULES = 36
 _MEASURES = {

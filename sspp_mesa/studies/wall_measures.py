@@ -1,6 +1,7 @@
 """Every analysis of one run of the wall model, a trial at a time. Reports and the paper's claims both read these."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from sspp_mesa.analysis import paths, turns
 from sspp_mesa.analysis.arenas import LONGEST_RECORD, in_other_arenas
 from sspp_mesa.analysis.individuals import equally_good, resemblance
 from sspp_mesa.analysis.rules import RULE_BINS, mean_rule, mean_rule_of, rule_of
-from sspp_mesa.analysis.tables import FAR, NEAR, REACH, pool_counts, ratio
+from sspp_mesa.analysis.tables import FAR, NEAR, REACH, pool_counts, ratio, tidy
 from sspp_mesa.evolution.loop import LATE_GENERATIONS
 from sspp_mesa.store.run import Run
 from sspp_mesa.wall.problem import evaluate
@@ -22,6 +23,7 @@ from sspp_mesa.wall.user_code import UserCode
 FRESH_STARTS = 16
 MOST_COMPARED = 1000  # equally good champions
 _COVERAGE_POINTS = 100
+_by_trial = partial(tidy, key="trial")
 _FRESH = 2023  # keeps these starts apart from every draw that evolution made
 
 
@@ -42,6 +44,9 @@ class Measures:
         self.run, self.experiment = run, run.experiment
         self.reach = self.experiment.geometry.clearance
         self.near, self.far = self.reach * NEAR / REACH, self.reach * FAR / REACH
+        self._late = run.history.groupby("trial").tail(LATE_GENERATIONS).reset_index(drop=True)
+        self._steps = min(self.experiment.max_steps, LONGEST_RECORD)
+        self._paths: dict[str, pd.DataFrame] = {}
 
     @cached_property
     def trial_rules(self) -> pd.DataFrame:
@@ -64,12 +69,11 @@ class Measures:
 
         Where the objective's code is absent, the score is that stored for the champion's own generation.
         """
-        late = self.run.history.groupby("trial").tail(LATE_GENERATIONS).reset_index(drop=True)
         absent = absent_code(self.experiment)
         experiment = self.experiment.replace(objective="explore") if absent else self.experiment
         rounds = evaluate(experiment, self.genomes, random_starts(experiment, self._rng(), FRESH_STARTS))
-        score = late["best"] / len(HEADINGS) if absent else rounds.score.mean(axis=1)
-        return late[["trial", "generation"]].assign(score=score, cells=np.median(rounds.cells, axis=1))
+        score = self._late["best"] / len(HEADINGS) if absent else rounds.score.mean(axis=1)
+        return self._late[["trial", "generation"]].assign(score=score, cells=np.median(rounds.cells, axis=1))
 
     @cached_property
     def good(self) -> pd.DataFrame:
@@ -101,23 +105,45 @@ class Measures:
     def arenas(self) -> pd.DataFrame:
         """`in_other_arenas`, of the late champions."""
         table = in_other_arenas(self.experiment, self.genomes, seed=self.experiment.seed)
-        return self.late[["trial", "generation"]].join(table.set_index("genome")).reset_index(drop=True)
+        return self._late[["trial", "generation"]].join(table.set_index("genome")).reset_index(drop=True)
 
-    @cached_property
-    def paths(self) -> dict[str, pd.DataFrame]:
-        """The path statistics, by the name of the function that gives each."""
-        trials = {trial: self._measure_paths(trial, rows) for trial, rows in self.late.groupby("trial").groups.items()}
-        names = next(iter(trials.values()))
-        return {name: _by_trial({trial: tables[name] for trial, tables in trials.items()}) for name in names}
+    def paths(self, name: str) -> pd.DataFrame:
+        """A path statistic, by the name of the function that gives it."""
+        self.measure_paths(name)
+        return self._paths[name]
+
+    def measure_paths(self, *names: str) -> None:
+        """Work out these path statistics, or else all, from one recording of the lives, which is too large to keep."""
+        statistics: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+            "inferred_rule": partial(paths.inferred_rule, reach=self.reach),
+            "presence": partial(paths.presence, reach=self.reach, bins=RULE_BINS),
+            "turn_sizes": turns.turn_sizes,
+            "signed_turns": partial(turns.signed_turns, near=self.near, far=self.far),
+            "small_turns": partial(turns.small_turns, far=self.far),
+            "far_field_noise": partial(turns.far_field_noise, far=self.far),
+            "wall_following": partial(paths.wall_following, edge=self.far),
+            "coverage": self._coverage,
+        }
+        tables: dict[str, dict[int, pd.DataFrame]] = {
+            name: {} for name in names or statistics if name not in self._paths
+        }
+        if not tables:
+            return
+        for trial, rows in self._late.groupby("trial").groups.items():
+            lives = self._lives(trial, rows)
+            for name in tables:
+                tables[name][trial] = statistics[name](lives)
+        for name, trials in tables.items():
+            self._paths[name] = _by_trial(trials).rename(columns={"individual": "generation"})
 
     def pooled(self, name: str) -> pd.DataFrame:
         """One of the `paths` tables of counts, or the inferred rule, over all trials."""
-        return mean_rule(self.paths[name]) if name == "inferred_rule" else pool_counts(self.paths[name], "trial")
+        return mean_rule(self.paths(name)) if name == "inferred_rule" else pool_counts(self.paths(name), "trial")
 
     @cached_property
     def pooled_noise(self) -> pd.DataFrame:
         """One row of `far_field_noise`, for all the late champions together."""
-        each, fit = self.paths["far_field_noise"], turns.gaussian_fit(self.pooled("small_turns"))
+        each, fit = self.paths("far_field_noise"), turns.gaussian_fit(self.pooled("small_turns"))
         return fit.assign(left_share=ratio((each["count"] * each["left_share"]).sum(), each["count"].sum()))
 
     def even_edge_share(self) -> float:
@@ -138,28 +164,16 @@ class Measures:
     def _rng(self, *key: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence((self.experiment.seed, _FRESH), spawn_key=key))
 
-    def _measure_paths(self, trial: int, rows: pd.Index) -> dict[str, pd.DataFrame]:
-        experiment, rounds = self.experiment, len(HEADINGS)
-        steps = min(experiment.max_steps, LONGEST_RECORD)
-        starts = random_starts(experiment, self._rng(trial), rounds * len(rows))
-        frame = record(experiment, self.genomes[rows].repeat(rounds, axis=0), starts, steps)
-        frame["individual"] = self.late["generation"][rows].to_numpy().repeat(rounds)[frame.index.codes[1]]
+    def _lives(self, trial: int, rows: pd.Index) -> pd.DataFrame:
+        """The record of those rows of `late`. An `individual` is known by its generation."""
+        rounds = len(HEADINGS)
+        starts = random_starts(self.experiment, self._rng(trial), rounds * len(rows))
+        frame = record(self.experiment, self.genomes[rows].repeat(rounds, axis=0), starts, self._steps)
+        frame["individual"] = self._late["generation"][rows].to_numpy().repeat(rounds)[frame.index.codes[1]]
+        return frame
+
+    def _coverage(self, lives: pd.DataFrame) -> pd.DataFrame:
+        shown = np.unique(np.round(np.linspace(0, 1, _COVERAGE_POINTS) ** 2 * self._steps).astype(int))
+        coverage = paths.coverage(lives, self.experiment.geometry.reachable_cells).set_index("step")
         # After its last life ends a trial keeps its coverage, so that every trial has every step.
-        shown = np.unique(np.round(np.linspace(0, 1, _COVERAGE_POINTS) ** 2 * steps).astype(int))
-        coverage = paths.coverage(frame, experiment.geometry.reachable_cells).set_index("step")
-        coverage = coverage.reindex(range(steps + 1)).fillna({"alive": 0}).ffill().loc[shown].reset_index()
-        named = {"individual": "generation"}
-        return {
-            "inferred_rule": paths.inferred_rule(frame, self.reach),
-            "presence": paths.presence(frame, self.reach, RULE_BINS),
-            "turn_sizes": turns.turn_sizes(frame),
-            "signed_turns": turns.signed_turns(frame, self.near, self.far),
-            "small_turns": turns.small_turns(frame, self.far),
-            "far_field_noise": turns.far_field_noise(frame, self.far).rename(columns=named),
-            "wall_following": paths.wall_following(frame, self.far).rename(columns=named),
-            "coverage": coverage,
-        }
-
-
-def _by_trial(tables: dict[int, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, names=["trial"]).reset_index("trial").reset_index(drop=True)
+        return coverage.reindex(range(self._steps + 1)).fillna({"alive": 0}).ffill().loc[shown].reset_index()

@@ -12,6 +12,7 @@ from sspp_mesa.analysis import fits
 from sspp_mesa.analysis.arenas import LONGEST_RECORD
 from sspp_mesa.analysis.individuals import diversity
 from sspp_mesa.analysis.rules import mean_rule, rule_of
+from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.analysis.turns import LEAST_TO_JUDGE, looks_like_noise
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread, turn_limit
@@ -19,7 +20,6 @@ from sspp_mesa.plots.page import Report
 from sspp_mesa.plots.panels import draw_path, draw_small_turns
 from sspp_mesa.plots.style import new_figure, new_panels
 from sspp_mesa.store.run import Run
-from sspp_mesa.studies.report import tidy
 from sspp_mesa.studies.wall_measures import Measures, absent_code
 
 Runs = Mapping[str, Measures]
@@ -38,6 +38,7 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
             page.note(f"{label} uses {names}, whose code is not loaded, so {lost}. Load it with --code FILE.py.")
         if not blind:
             measured[label] = Measures(run)
+            measured[label].measure_paths()
     if measured:
         for add in (_add_rules, _add_paths, _add_turns, _add_noise, _add_individuals, _add_arenas, _add_difficulty):
             add(page, measured)
@@ -63,7 +64,7 @@ def examples_figure(runs: Runs) -> Figure:
 
 def noise_verdict(label: str, each: Measures) -> str:
     """Whether the small turns far from the wall look like noise within individuals, only when pooled, or neither."""
-    noisy, pooled = looks_like_noise(each.paths["far_field_noise"]), looks_like_noise(each.pooled_noise)
+    noisy, pooled = looks_like_noise(each.paths("far_field_noise")), looks_like_noise(each.pooled_noise)
     if noisy.empty:
         return f"{label}: no champion makes {LEAST_TO_JUDGE} small turns far from the wall, too few to judge."
     if noisy.mean() >= 0.5:
@@ -128,12 +129,12 @@ def _add_paths(page: Report, runs: Runs) -> None:
         "share of the area, and on the dotted line. Parallel is within 45°."
     )
     _lines(
-        page, "wall_following", _each(runs, lambda each: each.paths["wall_following"]), caption, compare.draw_following
+        page, "wall_following", _each(runs, lambda each: each.paths("wall_following")), caption, compare.draw_following
     )
     covered = compare.band_panel("step", "coverage", ("Time (steps)", "Coverage (% of reachable cells)"), 100)
     alive = compare.band_panel("step", "alive", ("Time (steps)", "Lives not yet ended (%)"), 100, ylim=(-3, 103))
     caption = "Coverage and survival over time: the median across trials, with the 10th to the 90th percentile."
-    _lines(page, "coverage", _each(runs, lambda each: each.paths["coverage"]), caption, covered, alive)
+    _lines(page, "coverage", _each(runs, lambda each: each.paths("coverage")), caption, covered, alive)
 
 
 def _add_turns(page: Report, runs: Runs) -> None:
@@ -157,7 +158,7 @@ def _add_noise(page: Report, runs: Runs) -> None:
     _maps(page, "small_turns", _pooled(runs, "small_turns"), draw_small_turns, caption)
     pooled = _each(runs, lambda each: each.pooled_noise)
     page.data("gaussian_fit", tidy(pooled), "The pooled fits:")
-    individuals = _each(runs, lambda each: each.paths["far_field_noise"])
+    individuals = _each(runs, lambda each: each.paths("far_field_noise"))
     caption = f"The same test of each champion that makes {LEAST_TO_JUDGE} or more such turns."
     _maps(
         page,

@@ -61,7 +61,7 @@ def test_rules_come_from_every_champion_and_paths_from_the_last_ten():
     measures = Measures(sspp.Run(sspp.preset("reference", max_steps=50), [state]))
     assert measures.rule["spread"].to_numpy() == pytest.approx((2 * (1 - 5 / 15)) ** 0.5, abs=1e-3)
     assert measures.pooled("turn_sizes")["share"].iloc[-1] == 1
-    assert measures.paths["wall_following"]["generation"].tolist() == list(range(5, 15))
+    assert measures.paths("wall_following")["generation"].tolist() == list(range(5, 15))
 
 
 def test_without_a_senses_code_the_learning_curves_remain(run, tmp_path):
