@@ -15,6 +15,7 @@ from sspp_mesa.errors import InputError
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies.evolve import Progress, evolve_all
 from sspp_mesa.studies.experiments import preset
+from sspp_mesa.studies.infer_store import kept
 from sspp_mesa.studies.runs import default_folder
 from sspp_mesa.tracks.cleaning import wild_positions
 from sspp_mesa.tracks.fitting import fit_tank
@@ -47,6 +48,7 @@ class Library:
     tank: Tank
     step: float
     runs: dict[str, Run]
+    folder: Path | None = None  # that keeps the runs, and the measures of their tracks
     _matchers: dict[Viewing, Matcher] = field(default_factory=dict, repr=False)
 
     @property
@@ -56,13 +58,7 @@ class Library:
 
     def matcher(self, viewing: Viewing) -> Matcher:
         if viewing not in self._matchers:
-            rng = np.random.default_rng([self.experiment.seed, viewing.window, viewing.piece])
-            rows, index = [], []
-            for candidate, trial, lives in self.lives(viewing.window, TRACKS_A_TRIAL, rng):
-                rows.append(window_measures(self._seen(lives, viewing, rng), self.step, viewing.window, most=1)[0])
-                index.append((candidate, trial))
-            simulated = pd.DataFrame(rows, pd.MultiIndex.from_tuples(index, names=["candidate", "trial"]))
-            self._matchers[viewing] = Matcher(simulated)
+            self._matchers[viewing] = Matcher(kept(self.folder, self._identity(viewing), lambda: self._film(viewing)))
         return self._matchers[viewing]
 
     def lives(self, steps: int, each: int, rng: np.random.Generator) -> Iterator[tuple[str, int, list[np.ndarray]]]:
@@ -81,6 +77,19 @@ class Library:
         spread = np.exp(rng.uniform(np.log(0.1), np.log(1.2), 2 * trials * each))
         for i, walk in enumerate(random_walks(*place, spread, steps, rng, random_habits(len(spread), rng))):
             yield DECOY, i % trials, [walk]
+
+    def _identity(self, viewing: Viewing) -> str:
+        """All that the measures depend on, but for the code."""
+        return repr((self.tank, self.step, viewing, [run.experiment for run in self.runs.values()]))
+
+    def _film(self, viewing: Viewing) -> pd.DataFrame:
+        """A row of measures for each simulated track, indexed by `candidate` and `trial`."""
+        rng = np.random.default_rng([self.experiment.seed, viewing.window, viewing.piece])
+        rows, index = [], []
+        for candidate, trial, lives in self.lives(viewing.window, TRACKS_A_TRIAL, rng):
+            rows += window_measures(self._seen(lives, viewing, rng), self.step, viewing.window, most=1)
+            index.append((candidate, trial))
+        return pd.DataFrame(rows, pd.MultiIndex.from_tuples(index, names=["candidate", "trial"]))
 
     def _seen(self, lives: list[np.ndarray], viewing: Viewing, rng: np.random.Generator) -> Trail:
         """The animal's frames a step and its tracker's errors are not known, so agents get a range of both."""
@@ -119,7 +128,7 @@ def evolve_library(
     goals |= {candidate_name("explore", cost): {"turn_penalty": cost} for cost in turn_costs}
     experiments = [preset("reference", **shared | goal | {"name": name}) for name, goal in goals.items()]
     plan = [(experiment, folder and default_folder(experiment, folder)) for experiment in experiments]
-    return Library(tank, step, dict(zip(goals, evolve_all(plan, workers, progress=progress), strict=True)))
+    return Library(tank, step, dict(zip(goals, evolve_all(plan, workers, progress=progress), strict=True)), folder)
 
 
 def agent_lives(experiment: Any, genomes: np.ndarray, steps: int, rng: np.random.Generator) -> list[list[np.ndarray]]:

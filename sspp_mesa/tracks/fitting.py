@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import shapely
 import shapely.affinity
-from scipy.optimize import least_squares
+from scipy.optimize import leastsq
 from scipy.sparse.csgraph import connected_components
 
 from sspp_mesa.errors import InputError
@@ -89,11 +89,22 @@ def _circle(points: np.ndarray, hull: shapely.Polygon) -> Tank:
     centre = complex(*shapely.minimum_bounding_circle(hull).centroid.coords[0])
     radius = shapely.minimum_bounding_radius(hull)
     offsets = (points[:: len(points) // 100_000 + 1] - centre) / radius
-    sector = np.floor(np.angle(offsets) * (SECTORS / 2 / np.pi))
-    edge = offsets[pd.Series(np.abs(offsets)).groupby(sector).idxmax()]
-    edge = edge[np.abs(edge) > 0.8]
-    if len(edge) > 0.75 * SECTORS:
-        fit = least_squares(lambda p: np.abs(edge - complex(*p[:2])) - p[2], [0, 0, 1], loss="cauchy", f_scale=0.02).x
-        reach = np.quantile(np.abs(edge - complex(*fit[:2])), 0.75)
-        centre, radius = centre + radius * complex(*fit[:2]), radius * float(reach)
+    offsets = offsets[np.abs(offsets) > 0.8]
+    sector, furthest = np.floor(np.angle(offsets) * (SECTORS / 2 / np.pi)).astype(int) % SECTORS, np.zeros(SECTORS)
+    np.maximum.at(furthest, sector, np.abs(offsets))
+    edge = np.unique(offsets[np.abs(offsets) == furthest[sector]])
+    if np.count_nonzero(furthest) > 0.75 * SECTORS:
+        shift = _centre_of(edge)
+        centre, radius = centre + radius * shift, radius * float(np.quantile(np.abs(edge - shift), 0.75))
     return Tank("circle", (centre.real, centre.imag, radius), "fitted")
+
+
+def _centre_of(edge: np.ndarray) -> complex:
+    """Of the circle through most of these points, which lie near the unit circle. Those over 2% off count little."""
+
+    def cauchy_errors(circle: np.ndarray) -> np.ndarray:
+        errors = (np.abs(edge - complex(circle[0], circle[1])) - circle[2]) / 0.02
+        return np.copysign(np.sqrt(np.log1p(errors**2)), errors)
+
+    # `least_squares` has this loss built in, but takes ten times as long, and an inference fits thousands.
+    return complex(*leastsq(cauchy_errors, [0.0, 0.0, 1.0], full_output=True)[0][:2])
