@@ -1,60 +1,77 @@
-"""Time and peak memory of `sspp tracks`, from a CSV file to the finished report.
+"""Real animals through Python and the command line: a small file, the usual size, and ten times that.
 
-python -m benchmarks.tracks                        a million positions: one animal, and a group of ten
-python -m benchmarks.tracks --positions 10000000
+    python -m benchmarks.tracks
+    python -m benchmarks.tracks --positions 10000000 --animals 10     only this, from CSV to report
+
+Cold is a first use, which compiles. For `infer` it also evolves and films the candidates, which warm reuses.
 """
 
 import argparse
-import subprocess
-import sys
+import shutil
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 
+import sspp_mesa as sspp
+from benchmarks.timing import best_seconds, run_command
 from sspp_mesa.tracks.simulation import film, random_walks
 from sspp_mesa.tracks.tanks import Tank
 
+SMALL, USUAL, LARGE = 15_000, 100_000, 1_000_000
+SMALL_INFERENCE = ("--population", 100, "--generations", 10, "--trials", 8)
 
-def write_tracks(path: Path, positions: int, animals: int) -> None:
-    """Random walkers filmed at five frames a step, with noise and gaps."""
-    rng, lives = np.random.default_rng(0), max(positions // 5000 // animals, 1)
-    walks = random_walks(Tank("circle", (300, 300, 300)), 30, np.full(lives * animals, 0.5), 1005, rng)
+
+def write_tracks(folder: Path, positions: int, animals: int) -> Path:
+    """A CSV file of random walkers, filmed at five frames a step with noise and gaps."""
+    path = folder / f"{positions}-of-{animals}.csv"
+    rng, lives = np.random.default_rng(0), -(-positions // 5000 // animals)
+    walks = random_walks(Tank("circle", (300, 300, 300)), 30, np.full(lives * animals, 0.5), 1020, rng)
     for animal, own in enumerate(walks.reshape(animals, lives, -1)):
         frames, points = (values[: positions // animals] for values in film(list(own), rng, 5, 0.5, 500))
         table = pd.DataFrame({"frame": frames, "id": animal, "x": points.real.round(2), "y": points.imag.round(2)})
         table.to_csv(path, index=False, mode="a" if animal else "w", header=not animal)
+    return path
 
 
-def measure(path: Path) -> tuple[float, float, float]:
-    """Seconds by the clock and of CPU, and peak GB."""
-    began, cpu, peak = time.perf_counter(), 0.0, 0
-    command = [sys.executable, "-m", "sspp_mesa", "tracks", str(path), "--out", str(path.parent / "report")]
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
-        time.sleep(0.02)
-    if process.returncode:
-        sys.exit(f"sspp tracks failed with status {process.returncode}")
-    return time.perf_counter() - began, cpu, peak / 1e9
+def python_calls(files: list[Path]) -> None:
+    sspp.measure_tracks(files[0])
+    for file in files:
+        jobs = (partial(call, file) for call in (sspp.read_tracks, sspp.measure_tracks))
+        read, measured = best_seconds(*jobs, repeats=1)
+        print(f"{file.name:32} read_tracks {read:6.3f} s   measure_tracks {measured:5.2f} s")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=1_000_000)
-    parser.add_argument("--animals", type=int, nargs="+", default=[1, 10])
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "tracks.csv"
-        for positions, animals in [(15_000, 3), *((options.positions, animals) for animals in options.animals)]:
-            write_tracks(path, positions, animals)
-            seconds, cpu, peak = measure(path)
-            first = ", with any compiling" if positions == 15_000 else ""
-            print(f"{positions:,} positions of {animals}{first}: {seconds:.1f} s ({cpu:.1f} s of CPU), {peak:.2f} GB")
+def command(name: str, file: Path, *options: object, cold: bool = True) -> None:
+    """Without `cold`, the code that the last `tracks` command compiled is used."""
+    cache = file.parent / f"cache-{name}"
+    if cold:
+        shutil.rmtree(cache, ignore_errors=True)
+    run = partial(run_command, name, file, *options, folder=file.parent, cache=cache)
+    first = f"cold {run()[0]:5.1f} s" if cold else ""
+    warm, peak = run()
+    print(f"sspp {f'{name} {file.name}':27} {first:12}   warm {warm:5.1f} s   {peak:4.0f} MB")
+
+
+def everything(folder: Path) -> None:
+    sizes = [write_tracks(folder, positions, 3) for positions in (SMALL, USUAL, LARGE)]
+    pd.read_csv(sizes[1]).to_excel(workbook := sizes[1].with_suffix(".xlsx"), index=False)
+    others = [write_tracks(folder, LARGE, 1), write_tracks(folder, LARGE, 200), workbook]
+    python_calls(sizes + others)
+    for file in sizes + others:
+        command("tracks", file, cold=file in sizes)
+    command("infer", sizes[0], *SMALL_INFERENCE)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--positions", type=int)
+    parser.add_argument("--animals", type=int, default=1)
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if asked.positions:
+            command("tracks", write_tracks(Path(scratch), asked.positions, asked.animals))
+        else:
+            everything(Path(scratch))

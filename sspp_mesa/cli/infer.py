@@ -27,14 +27,17 @@ from sspp_mesa.cli.tracks import reading_options
     "--library",
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="Where evolved candidates are kept, for any animal in a like arena.  [default: candidates/ in --out]",
+    help="Where evolved candidates are kept, for any animal in a like arena.  "
+    "[default: candidates/ in --out, or runs/candidates]",
 )
 @options.workers
+@options.backend
 def command(files: tuple[Path, ...], out: Path | None, library: Path | None, **given: Any) -> None:
     """Ask which goal explains real animals. The same command again resumes.
 
     Evolves agents that survive, or explore at several turning costs, in the animals' own arena shape and step
-    ratio. Ranks them, and a random walk, by how closely their movement matches. It takes a few minutes.
+    ratio. Ranks them, and a random walk, by how closely their movement matches. The first animal takes a minute
+    or two; a repeat, or another in a like arena, takes seconds.
     """
     from sspp_mesa.plots.files import make_folder
     from sspp_mesa.studies.animals import describe_arenas
@@ -42,14 +45,15 @@ def command(files: tuple[Path, ...], out: Path | None, library: Path | None, **g
     from sspp_mesa.studies.animals_words import arena_doubts, reading_notes
     from sspp_mesa.studies.infer import infer_goal
     from sspp_mesa.studies.infer_report import conclusion, write_report
+    from sspp_mesa.studies.runs import RUNS
 
-    out = report_folder("infer", files, out)
+    folder = report_folder("infer", files, out)
     if library is not None:
-        make_folder(out)  # a folder that cannot be written should not cost minutes
+        make_folder(folder)  # a folder that cannot be written should not cost minutes
     given = {name: value for name, value in given.items() if value not in (None, ())}
     with show_progress() as progress:
-        result = infer_goal(files, library=library or out / "candidates", progress=progress, **given)
-    page = write_report(result, out)
+        result = infer_goal(files, library=library or (out or RUNS) / "candidates", progress=progress, **given)
+    page = write_report(result, folder)
     for line in (*reading_notes(result.recordings), *arena_doubts(describe_arenas(result.recordings.scenes))):
         click.echo(line)
     click.echo(result.ranking.to_string(index=False, float_format="%.3f"))

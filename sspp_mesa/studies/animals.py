@@ -88,55 +88,26 @@ def measure_tracks(
     scenes, share = recordings.scenes, step_share(recordings.scenes, asked)
     groups = compare_groups(scenes, body_length)
     steps = _steps(scenes, asked)
+    detailed = steps if full else _longest(steps, MOST_DETAILED)
     each, pooled = wall_turns(steps)
-    in_order = {"by": "individual", "key": steps["individual"].cat.categories.get_indexer, "kind": "stable"}
-    counts = steps["individual"].value_counts()
-    longest = counts.index[counts > 0][: None if full else MOST_DETAILED]
-    detailed = steps if len(longest) == (counts > 0).sum() else steps[steps["individual"].isin(longest)]
-    parts = [(None, steps), *detailed.groupby("individual", observed=True)]
-    tables = {
-        name: _individual_first(pd.concat([measure(part).assign(individual=who) for who, part in parts]))
-        for name, measure in PATH_TABLES.items()
-    }
-    noise = analysis.far_field_noise(detailed).set_index("individual").add_prefix("far_turn_")
-    individuals = analysis.wall_following(steps, edge=NEAR).join(noise, on="individual")
-    individuals = individuals.join(fish_rule_of_each(detailed).set_index("individual"), on="individual")
     return Measurement(
-        recordings,
-        share,
-        asked is None,
-        steps,
-        describe_arenas(scenes),
-        _individual_first(pd.concat([pooled, each.sort_values(**in_order)])),
-        _baselines(scenes[0], share, steps),
-        individuals.sort_values(**in_order, ignore_index=True),
-        tables,
-        held_out_fits(steps),
-        groups,
+        recordings=recordings,
+        step=share,
+        kicks=asked is None,
+        steps=steps,
+        arenas=describe_arenas(scenes),
+        wall_turns=_individual_first(pd.concat([pooled, _in_order_of(steps, each)])),
+        baselines=_baselines(scenes[0], share, steps),
+        individuals=_individuals(steps, detailed),
+        tables=_path_tables(steps, detailed),
+        fits=held_out_fits(steps),
+        groups=groups,
     )
 
 
 def describe_arenas(scenes: list[Scene]) -> pd.DataFrame:
-    """A row for each arena. `wall_visited` is the share of its wall that an animal came within 0.2 R of."""
-    rows = []
-    for scene in scenes:
-        distance = scene.wall_distance
-        close = np.flatnonzero(distance < 0.2)
-        x, y = (scene.tracks[["x", "y"]].iloc[close].to_numpy() - scene.tank.outline.centroid.coords[0]).T
-        sectors = np.bincount((np.arctan2(y, x) * (12 / np.pi) % 24).astype(int) % 24)
-        rows.append(
-            {
-                "recording": scene.name,
-                "arena": str(scene.tank),
-                "source": scene.tank.source,
-                "radius": scene.tank.radius,
-                "share_outside": np.mean(distance < -1e-9),
-                "share_within_0.1R": np.mean(distance < 0.1),
-                "share_within_0.2R": np.mean(distance < 0.2),
-                "wall_visited": np.count_nonzero(sectors) / 24,
-            }
-        )
-    return pd.DataFrame(rows)
+    """A row for each arena: its `Scene.description`."""
+    return pd.DataFrame([scene.description for scene in scenes])
 
 
 def following_turn(tank: Tank, step: float) -> float:
@@ -157,6 +128,32 @@ def _steps(scenes: list[Scene], step: float | None) -> pd.DataFrame:
         names += [str(name) if len(scenes) == 1 else f"{scene.name}: {name}" for name in own]
     steps = pd.concat(parts, ignore_index=True)
     return steps.assign(individual=pd.Categorical.from_codes(steps["individual"], names))
+
+
+def _longest(steps: pd.DataFrame, most: int) -> pd.DataFrame:
+    """The steps of the `most` individuals that take the most."""
+    counts = steps["individual"].value_counts()
+    return steps if len(counts) <= most else steps[steps["individual"].isin(counts.index[:most])]
+
+
+def _individuals(steps: pd.DataFrame, detailed: pd.DataFrame) -> pd.DataFrame:
+    table = analysis.wall_following(steps, edge=NEAR)
+    table = table.join(analysis.far_field_noise(detailed).set_index("individual").add_prefix("far_turn_"), "individual")
+    return _in_order_of(steps, table.join(fish_rule_of_each(detailed).set_index("individual"), "individual"))
+
+
+def _path_tables(steps: pd.DataFrame, detailed: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    parts = [(None, steps), *detailed.groupby("individual", observed=True)]
+    return {
+        name: _individual_first(pd.concat([measure(part).assign(individual=who) for who, part in parts]))
+        for name, measure in PATH_TABLES.items()
+    }
+
+
+def _in_order_of(steps: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Individuals as the files have them, not by the alphabet, which puts 10 before 2."""
+    order = steps["individual"].cat.categories.get_indexer
+    return table.sort_values("individual", key=order, kind="stable", ignore_index=True)
 
 
 def _individual_first(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Which goal explains an animal's movement: candidates ranked by how closely their evolved agents match it."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -22,6 +23,7 @@ LEAST_SUPPORT = 0.2  # for a candidate that fits to be named, when one ranked ab
 WINDOWS = (64, 256, 768, 2048)  # steps; a track is judged in the longest that it fills
 PIECES = (16, 128, 1024)  # steps between gaps
 MOST_WINDOWS = 40  # of one animal
+DRAWS = 1000  # for an interval
 NONE_FITS = "none of these fits"
 
 
@@ -48,6 +50,14 @@ class Inference:
         return _verdict(self.ranking)
 
 
+@dataclass(frozen=True)
+class _Animal:
+    recording: str
+    name: str
+    trail: Trail
+    viewing: Viewing
+
+
 def infer_goal(
     sources: Source | Sequence[Source],
     step: float | str = 0.1,
@@ -59,12 +69,14 @@ def infer_goal(
     seed: int = SIZE["seed"],
     workers: int | None = None,
     progress: Callable[[Progress], None] | None = None,
+    backend: str = "cpu",
     **reading: Any,
 ) -> Inference:
     """Evolve candidate goals in the animals' arena shape and step ratio, and rank them.
 
     The candidates are `survive`, `explore` at each of `turn_costs`, and a random walk. `library` is a folder that
-    keeps them for other animals. `sources`, `step` and `reading` are as in `measure_tracks`.
+    keeps them for other animals. `sources`, `step` and `reading` are as in `measure_tracks`; `workers`,
+    `progress` and `backend` as in `evolve`.
     """
     asked = check_step(step)
     if trials < FOLDS:
@@ -74,8 +86,9 @@ def infer_goal(
     _judgeable(recordings.scenes, share)  # before minutes of evolution
     size = {"population": population, "generations": generations, "trials": trials, "seed": seed}
     folder = None if library is None else Path(library)
-    evolved = evolve_library(model_tank(recordings.scenes), share, folder, tuple(turn_costs), size, workers, progress)
-    return rank_candidates(recordings, evolved)
+    tank = model_tank(recordings.scenes)
+    running: dict[str, Any] = {"workers": workers, "progress": progress, "backend": backend}
+    return rank_candidates(recordings, evolve_library(tank, share, folder, tuple(turn_costs), size, **running))
 
 
 def model_tank(scenes: list[Scene]) -> Tank:
@@ -97,32 +110,30 @@ def rank_candidates(recordings: Recordings, library: Library) -> Inference:
     """Judge each animal alone, in windows, and then pool them with equal weight."""
     animals, skipped = _judgeable(recordings.scenes, library.step)
     rng = np.random.default_rng(library.experiment.seed)
-    tables, draws, means, matchers = [], [], [], []
-    for scene, name, trail, viewing in animals:
-        matcher = library.matcher(viewing)
-        windows = pd.DataFrame(window_measures(trail, library.step, viewing.window, MOST_WINDOWS))
-        votes, *fits = matcher.judge(windows.to_numpy())
-        distance, p_fit = np.median(fits, axis=1)
-        # Each draw takes one forest, which saw only some of the trials, and the windows with replacement.
-        drawn = votes[rng.integers(len(votes), size=(1000, 1)), rng.integers(len(windows), size=(1000, len(windows)))]
-        draws.append(drawn.mean(axis=1))
-        table = _ranked(matcher.candidates, votes.mean(axis=(0, 1)), draws[-1], distance, p_fit)
-        about = {"recording": scene.name, "individual": name, "windows": len(windows), "window_steps": viewing.window}
+    windows = [pd.DataFrame(window_measures(a.trail, library.step, a.viewing.window, MOST_WINDOWS)) for a in animals]
+    viewings = [animal.viewing for animal in animals]
+    usual = library.matcher(Counter(viewings).most_common(1)[0][0])
+    tables, draws = [], []
+    for animal, (votes, distance, p_fit) in zip(animals, _judged(library, viewings, windows), strict=True):
+        draws.append(_drawn_support(votes, rng))
+        table = _ranked(usual.candidates, votes.mean(axis=(0, 1)), draws[-1], *np.median([distance, p_fit], axis=1))
+        about: dict[str, Any] = {"recording": animal.recording, "individual": animal.name}
+        about |= {"windows": len(p_fit), "window_steps": animal.viewing.window}
         tables.append(pd.DataFrame(about, table.index).join(table).assign(verdict=_verdict(table)))
-        means.append(windows.mean())
-        matchers.append(matcher)
     individuals = pd.concat(tables, ignore_index=True)
-    usual = max(matchers, key=matchers.count)
     pooled = individuals.groupby("candidate").agg({"support": "mean", "distance": "median", "p_fit": "median"})
-    chosen = np.array(draws)[rng.integers(len(draws), size=(1000, min(len(draws), 1000))), np.arange(1000)[:, None]]
     support, distance, p_fit = pooled.loc[usual.candidates].to_numpy().T
-    ranking = _ranked(usual.candidates, support, chosen.mean(axis=1), distance, p_fit)
-    measures = _compared(pd.DataFrame(means).mean(), usual)
+    # Each pooled draw takes the animals with replacement, and one draw of each.
+    chosen = rng.integers(len(animals), size=(DRAWS, min(len(animals), 1000)))
+    pooled_draws = np.array(draws)[chosen, np.arange(DRAWS)[:, None]].mean(axis=1)
+    ranking = _ranked(usual.candidates, support, pooled_draws, distance, p_fit)
+    measures = _compared(pd.DataFrame([own.mean() for own in windows]).mean(), usual)
     return Inference(ranking, individuals, usual.confusion, measures, skipped, library, recordings)
 
 
-def _judgeable(scenes: list[Scene], step: float) -> tuple[list[tuple[Scene, str, Trail, Viewing]], list[str]]:
-    animals, skipped, longest, steps, pieces = [], [], 0, 0, 0
+def _judgeable(scenes: list[Scene], step: float) -> tuple[list[_Animal], list[str]]:
+    """The animals that travel far enough, and the names of the rest."""
+    found, skipped, longest, steps, pieces = [], [], 0, 0, 0
     for scene in scenes:
         for name, trail in scene.trails():
             halves = trail.half_steps(step)
@@ -132,16 +143,35 @@ def _judgeable(scenes: list[Scene], step: float) -> tuple[list[tuple[Scene, str,
                 continue
             steps += length
             pieces += len(np.unique(np.searchsorted(trail.starts, halves, side="right")))
-            animals.append((scene, name, trail, max(size for size in WINDOWS if size <= length)))
-    if not animals:
+            found.append((scene.name, name, trail, max(size for size in WINDOWS if size <= length)))
+    if not found:
         raise InputError(
             f"No animal travels {WINDOWS[0]} steps of {step:.3g} R, the fewest that can be judged; the longest path "
             f"has {longest}. Record for longer, choose a shorter --step, or check --arena."
         )
     # Each way of viewing costs seconds of simulation, so all animals share their gaps and how their arena was found.
-    piece = PIECES[-1] if pieces == len(animals) else min(PIECES, key=lambda size: abs(np.log(size * pieces / steps)))
+    piece = PIECES[-1] if pieces == len(found) else min(PIECES, key=lambda size: abs(np.log(size * pieces / steps)))
     fitted = any(scene.tank.source == "fitted" for scene in scenes)
-    return [(scene, name, trail, Viewing(window, piece, fitted)) for scene, name, trail, window in animals], skipped
+    return [
+        _Animal(where, name, trail, Viewing(window, piece, fitted)) for where, name, trail, window in found
+    ], skipped
+
+
+def _judged(library: Library, viewings: list[Viewing], windows: list[pd.DataFrame]) -> list[tuple[np.ndarray, ...]]:
+    """`Matcher.judge` for each animal. A forest is slow to ask even about one row, so like viewings go together."""
+    judged = {}
+    for viewing in dict.fromkeys(viewings):
+        alike = [i for i, own in enumerate(viewings) if own == viewing]
+        ends = np.cumsum([len(windows[i]) for i in alike])[:-1]
+        results = library.matcher(viewing).judge(np.vstack([windows[i] for i in alike]))
+        judged |= dict(zip(alike, zip(*(np.split(each, ends, axis=-2) for each in results), strict=True), strict=True))
+    return [judged[i] for i in range(len(windows))]
+
+
+def _drawn_support(votes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """(draws, candidates). Each takes one forest, which saw only some trials, and the windows with replacement."""
+    forests, windows, _ = votes.shape
+    return votes[rng.integers(forests, size=(DRAWS, 1)), rng.integers(windows, size=(DRAWS, windows))].mean(axis=1)
 
 
 def _ranked(

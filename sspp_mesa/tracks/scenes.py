@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,23 @@ class Scene:
     def wall_distance(self) -> np.ndarray:
         """Of each position, as a share of R; negative outside."""
         return self.tank.closest_wall(self.trail.x, self.trail.y, self.y_down)[0] / RADIUS
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        """The arena, and shares of positions. `wall_visited` is the share of wall that they came within 0.2 R of."""
+        distance = self.wall_distance
+        x, y = (self.tracks.loc[distance < 0.2, ["x", "y"]].to_numpy() - self.tank.outline.centroid.coords[0]).T
+        sectors = np.bincount(np.floor(np.arctan2(y, x) * (12 / np.pi)).astype(int) % 24)
+        return {
+            "recording": self.name,
+            "arena": str(self.tank),
+            "source": self.tank.source,
+            "radius": self.tank.radius,
+            "share_outside": np.mean(distance < -1e-9),
+            "share_within_0.1R": np.mean(distance < 0.1),
+            "share_within_0.2R": np.mean(distance < 0.2),
+            "wall_visited": np.count_nonzero(sectors) / 24,
+        }
 
     @property
     def gaps(self) -> int:

@@ -9,6 +9,7 @@ import sspp_mesa as sspp
 from sspp_mesa.cli.main import main
 from sspp_mesa.studies.infer import NONE_FITS, model_tank, rank_candidates
 from sspp_mesa.studies.infer_library import NULL, agent_lives, evolve_library
+from sspp_mesa.studies.infer_store import kept
 from sspp_mesa.tracks.loading import load_recordings
 from sspp_mesa.tracks.simulation import film, random_walks
 from sspp_mesa.tracks.tanks import Tank
@@ -65,6 +66,7 @@ def test_a_rule_outside_the_set_fits_none(library):
 
 def test_the_command_reuses_the_library_and_writes_its_report(library, folder, tmp_path):
     walkers().to_csv(tmp_path / "a.csv", index=False)
+    rank(library, walkers())
     stored = {path: path.stat().st_mtime_ns for path in folder.rglob("*.npz")}
     options = [f"--{name}={value}" for name, value in SIZE.items()] + ["--turn-cost=0", f"--arena={TANK}"]
     arguments = ["infer", str(tmp_path / "a.csv"), *options, f"--library={folder}", f"--out={tmp_path / 'out'}"]
@@ -73,6 +75,17 @@ def test_the_command_reuses_the_library_and_writes_its_report(library, folder, t
     assert stored and stored == {path: path.stat().st_mtime_ns for path in folder.rglob("*.npz")}
     assert json.loads((tmp_path / "out/summary.json").read_text())["verdict"] == NULL
     assert pd.read_csv(tmp_path / "out/ranking.csv")["candidate"][0] == NULL
+
+
+def test_kept_measures_come_back_as_they_were_and_damage_costs_only_time(tmp_path):
+    index = pd.MultiIndex.from_product([["survive", "explore, cost 0"], range(2)], names=["candidate", "trial"])
+    table = pd.DataFrame({"turns of 4°": [0.1, 0.2, 0.3, 1 / 3], "bias": 0.0}, index)
+    kept(tmp_path, "circle", lambda: table)
+    pd.testing.assert_frame_equal(kept(tmp_path, "circle", lambda: table + 1), table)
+    (path,) = tmp_path.iterdir()
+    assert kept(tmp_path, "square", lambda: table + 2).equals(table + 2)
+    path.write_bytes(path.read_bytes()[:-30])
+    assert kept(tmp_path, "circle", lambda: table + 3).equals(table + 3)
 
 
 def test_too_short_a_path_is_refused_before_anything_is_evolved(tmp_path):
