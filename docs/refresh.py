@@ -1,8 +1,9 @@
 """Rebuild the manual's pictures, and its table of claims, from the folder that a study wrote.
 
-    sspp paper --shipped --out runs/paper && python docs/refresh.py runs/paper
-    sspp paper --fish                     && python docs/refresh.py runs/paper-fish
-    sspp sweep runs/tank.toml             && python docs/refresh.py runs/tank-sweep
+    sspp paper --shipped --out runs/paper     && python docs/refresh.py runs/paper
+    sspp paper --fish                         && python docs/refresh.py runs/paper-fish
+    sspp sweep runs/tank.toml                 && python docs/refresh.py runs/tank-sweep
+    sspp tracks simulated-fish.csv --out fish && python docs/refresh.py fish
 
 Prose that quotes a result is not rewritten: read it against the new table.
 """
@@ -31,6 +32,7 @@ def _renamed(figures: list[str], pattern: str) -> dict[str, str]:
 STUDIES = {
     PAPER: _renamed(_PAPER, "paper-{}.webp"),
     "(Not) evolving collective behaviours": _renamed(_FISH, "fish-{}.png"),
+    "Tracks: simulated-fish.csv": _renamed(["wall_turns", "rule"], "animals-{}.png"),
     "Sweep brain-size": {"effects": "study-brain-size.png"},
     "Sweep tank": {"mean_rules": "study-tank.png"},
 }

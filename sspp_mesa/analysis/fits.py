@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares, leastsq
-from scipy.special import expit
+import scipy  # its parts load on first use
 
 from sspp_mesa.analysis.angles import wrapped
 from sspp_mesa.analysis.rules import RULE_BINS
@@ -80,7 +79,8 @@ def fit_fish_rule(samples: pd.DataFrame, reach: float = REACH) -> FishRule:
         return np.sqrt(weight) * wrapped(FishRule(values[0], values[1] * reach).predict(distance, angle) - turn)
 
     bounds = ([-2 * np.pi, 0.01], [2 * np.pi, 10])
-    best = min((least_squares(errors, [0, length], bounds=bounds) for length in (0.1, 0.5)), key=lambda fit: fit.cost)
+    fits = [scipy.optimize.least_squares(errors, [0, length], bounds=bounds) for length in (0.1, 0.5)]
+    best = min(fits, key=lambda fit: fit.cost)
     return FishRule(float(best.x[0]), float(best.x[1] * reach))
 
 
@@ -150,9 +150,10 @@ class _NetFit:
         return float(np.sum(self.errors(genome) ** 2))
 
     def improve(self, genome: np.ndarray, tries: int, circular: bool = True) -> np.ndarray:
-        options = {"col_deriv": True, "full_output": True, "maxfev": tries, "ftol": 1e-5, "factor": 1.0}
+        options: dict[str, Any] = {"col_deriv": True, "full_output": True, "maxfev": tries, "ftol": 1e-5, "factor": 1.0}
+        options["diag"] = np.ones(len(genome))
         with np.errstate(all="ignore"):  # in a covariance that SciPy works out and is not used
-            return leastsq(self.errors, genome, (circular,), self.slopes, diag=np.ones(len(genome)), **options)[0]
+            return scipy.optimize.leastsq(self.errors, genome, (circular,), self.slopes, **options)[0]
 
 
 def _inputs(distance: np.ndarray, angle: np.ndarray, reach: float, angle_input: str) -> np.ndarray:
@@ -162,8 +163,8 @@ def _inputs(distance: np.ndarray, angle: np.ndarray, reach: float, angle_input: 
 def _forward(genome: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The hidden units and the output, in float64, which a fit needs for its slopes."""
     layers = genome[:-1].reshape(len(inputs) + 2, -1)
-    units = expit(layers[:-2].T @ inputs + layers[-1, :, None])
-    return units, expit(layers[-2] @ units + genome[-1])
+    units = scipy.special.expit(layers[:-2].T @ inputs + layers[-1, :, None])
+    return units, scipy.special.expit(layers[-2] @ units + genome[-1])
 
 
 def _random_units(rng: np.random.Generator, inputs: int, count: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import scipy  # its parts load on first use
 
 from sspp_mesa.analysis.tables import (
     FAR,
@@ -103,8 +104,6 @@ def _signed(angle: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 def fit_counts(middles: np.ndarray, count: np.ndarray) -> dict[str, float]:
     """`gaussian_fit`, of the `count` in each of these equal bins."""
-    from scipy.optimize import minimize  # here, so that drawing a path does not wait for it
-
     total = count.sum()
     if total < _LEAST_TO_FIT:
         return {"count": total, "mean": np.nan, "sd": np.nan, "gap": np.nan}
@@ -120,7 +119,7 @@ def fit_counts(middles: np.ndarray, count: np.ndarray) -> dict[str, float]:
 
     precision = 1 / (-2 * observed[1] - observed[0] ** 2 + 1e-4)
     guess, bounds = [observed[0] * precision, precision], [(None, None), (0.01, 1e5)]
-    slope, precision = minimize(loss, guess, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-10).x
+    slope, precision = scipy.optimize.minimize(loss, guess, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-10).x
     mean, sd = scale * slope / precision, scale / np.sqrt(precision)
     gap = np.abs(np.cumsum(share - gaussian_shares(middles, mean, sd))).max()
     bell = abs(mean) < scale + (middles[1] - middles[0]) and sd < 2 * scale

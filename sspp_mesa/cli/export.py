@@ -13,6 +13,7 @@ def command(run: Path, trial: int, out: Path) -> None:
     """Write a run's champion as a genome file, which the explorer loads."""
     from sspp_mesa.errors import InputError
     from sspp_mesa.gallery import Champion
+    from sspp_mesa.plots.files import make_folder
     from sspp_mesa.store.files import replacing
     from sspp_mesa.store.layout import MANIFEST
     from sspp_mesa.studies.runs import open_run
@@ -21,6 +22,7 @@ def command(run: Path, trial: int, out: Path) -> None:
         raise InputError(f"--out {out}: a genome file ends in .json, and is not called {MANIFEST}.")
     opened = open_run(run)
     champion = Champion(opened.experiment.settings(), opened.champion(trial), trial)
+    make_folder(out.parent)
     with replacing(out) as file:
         file.write(champion.to_json().encode())
     click.echo(f"Wrote {out}.")

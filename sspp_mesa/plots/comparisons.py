@@ -138,7 +138,7 @@ def draw_diversity(ax: Axes, rule: pd.DataFrame, label: str, **style: Any) -> No
     """The spread of a mean rule against distance, over the angles that head towards the wall."""
     spread = rule[rule["wall_angle"].abs() < np.pi / 2].groupby("wall_distance")["spread"].mean()
     ax.plot(spread.index, np.degrees(spread), label=plain(label), **style)
-    ax.set(xlabel=DISTANCE_LABEL, ylabel="Spread of turns, heading for the wall (°)", ylim=(0, 82))
+    ax.set(xlabel=DISTANCE_LABEL, ylabel="Spread, heading for the wall (°)", ylim=(0, 82))
 
 
 def draw_resemblance(ax: Axes, good: pd.DataFrame, label: str, **style: Any) -> None:

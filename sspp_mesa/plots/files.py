@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 _PNG_DPI = 150
-_FORMATS: dict[str, Any] = {"png": {"dpi": _PNG_DPI}, "pdf": {"dpi": 300, "metadata": {"CreationDate": None}}}
+_FORMATS: dict[str, dict[str, Any]] = {
+    ".png": {"format": "png", "dpi": _PNG_DPI},
+    ".pdf": {"format": "pdf", "dpi": 300, "metadata": {"CreationDate": None}},
+}
 
 
 def make_folder(folder: Path) -> Path:
@@ -29,29 +32,36 @@ def make_folder(folder: Path) -> Path:
     return folder
 
 
-def save_figure(figure: "Figure", stem: str | PathLike[str], formats: tuple[str, ...] = ("png", "pdf")) -> list[Path]:
-    """Write `stem`.png and `stem`.pdf, and return their paths. The same figure always gives the same bytes."""
-    paths = [Path(f"{stem}.{kind}") for kind in formats]
-    with _print_settings(), _laid_out(figure):
-        for kind, path in zip(formats, paths, strict=True):
-            with replacing(path) as file:
-                figure.savefig(file, format=kind, **_FORMATS.get(kind.lower(), {}))
+def save_figure(figure: "Figure", path: str | PathLike[str]) -> list[Path]:
+    """Write a .png or a .pdf file or, if `path` ends in neither, both. The same figure always gives the same bytes."""
+    paths = [Path(path)] if Path(path).suffix.lower() in _FORMATS else [Path(f"{path}{end}") for end in _FORMATS]
+    with _truetype(), missing_glyphs_ignored(), _laid_out(figure):
+        for each in paths:
+            with replacing(each) as file:
+                figure.savefig(file, **_FORMATS[each.suffix.lower()])
     return paths
 
 
 @contextmanager
-def _print_settings() -> Iterator[None]:
+def missing_glyphs_ignored() -> Iterator[None]:
+    """A name in a script that the font lacks is still right in the page and tables."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+@contextmanager
+def _truetype() -> Iterator[None]:
+    """Embed fonts as journals ask."""
     from fontTools.subset import Options
     from matplotlib import rc_context
 
-    # Journals ask for TrueType fonts. A PDF's glyphs are already placed, so it needs none of a font's shaping
-    # tables, and cutting those down to the glyphs in use would take longer than drawing the figure.
+    # A PDF's glyphs are already placed, so it needs none of a font's shaping tables. Cutting those down to the
+    # glyphs in use would take longer than drawing the figure.
     dropped = getattr(Options, "_drop_tables_default", [])
     Options._drop_tables_default = [*dropped, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
     try:
-        with rc_context({"pdf.fonttype": 42}), warnings.catch_warnings():
-            # A name in a script that the font lacks is still right in the page and tables.
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
+        with rc_context({"pdf.fonttype": 42}):
             yield
     finally:
         Options._drop_tables_default = dropped

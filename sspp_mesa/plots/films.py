@@ -11,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from sspp_mesa.plots.files import missing_glyphs_ignored
 from sspp_mesa.plots.panels import draw_path
 from sspp_mesa.plots.style import new_figure
 from sspp_mesa.store.files import replacing
@@ -35,7 +36,8 @@ class Film(NamedTuple):
 
 def write_gif(film: Film, path: Path) -> None:
     """Write a film that loops, with a pause at its end."""
-    first, *rest = _pictures(film)
+    with missing_glyphs_ignored():
+        first, *rest = _pictures(film)
     with replacing(path) as file:
         durations = [_FRAME_MS] * len(rest) + [_END_MS]
         first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)

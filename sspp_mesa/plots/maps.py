@@ -8,6 +8,8 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
+from sspp_mesa.analysis.tables import STATE
+from sspp_mesa.errors import InputError
 from sspp_mesa.plots.style import ANGLE_LABEL, DISTANCE_LABEL, TURN_COLOURS, set_title
 
 _NO_DATA = "#BBBBBB"
@@ -51,6 +53,11 @@ def draw_presence(ax: Axes, presence: pd.DataFrame, title: str = "") -> AxesImag
 
 def draw_map(ax: Axes, grid: pd.DataFrame, values: Any, title: str, colours: str, **scale: Any) -> AxesImage:
     """`values`, one for each row of a grid of `wall_distance` and `wall_angle`."""
+    if grid.duplicated(STATE).any() or grid[STATE].nunique().prod() != len(grid):
+        raise InputError(
+            "A map needs one row for each cell of a grid. Pass a record through `inferred_rule` or `presence` first, "
+            "and several rules through `mean_rule`."
+        )
     cells = grid.assign(value=values).pivot(index="wall_distance", columns="wall_angle", values="value")
     extent = (-180, 180, 0, cells.index[0] + cells.index[-1])
     palette = colormaps[colours].with_extremes(bad=_NO_DATA)

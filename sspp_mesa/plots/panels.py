@@ -9,7 +9,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from sspp_mesa.analysis.tables import individuals
 from sspp_mesa.analysis.turns import gaussian_fit, gaussian_shares
+from sspp_mesa.errors import InputError
 from sspp_mesa.plots.maps import add_colour_bar
 from sspp_mesa.plots.style import COLOURS, TIME_COLOURS, add_legend, plain, set_title
 
@@ -36,6 +38,8 @@ def draw_path(
 
     The path is a line of one colour from each of the steps in `cuts` to the next. By default there are 256 such lines.
     """
+    if (lives := len(np.unique(individuals(life)[0]))) != 1:
+        raise InputError(f'A path is of one life, and the frame has {lives}. Pick one: frame.xs(1, level="AgentID").')
     points = life[["x", "y"]].to_numpy()
     steps = len(points) - 1
     cuts = np.unique(np.linspace(0, steps, 257).astype(int)) if cuts is None else cuts
@@ -54,6 +58,8 @@ def draw_path(
 def draw_histogram(ax: Axes, table: pd.DataFrame, title: str = "", label: str | None = None, **style: Any) -> None:
     """A table from `turn_sizes`, `small_turns` or one zone of `signed_turns`. With a `label` it is an outline."""
     name = "size" if "size" in table else "signed_turn"
+    if table[name].duplicated().any():
+        raise InputError("The table holds several histograms. Pick one zone or run, or merge them with `pool_counts`.")
     middles = np.degrees(table[name].to_numpy())
     width = middles[1] - middles[0]
     edges = np.append(middles - width / 2, middles[-1] + width / 2)

@@ -51,5 +51,5 @@ def replay(
 
         write_gif(model.film(run.experiment, frame, title), out)
     else:
-        save_figure(model.picture(run.experiment, frame, title), out.with_suffix(""), (out.suffix[1:],))
+        save_figure(model.picture(run.experiment, frame, title), out)
     return frame

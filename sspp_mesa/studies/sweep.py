@@ -72,11 +72,12 @@ def _stored(cell: Cell, root: Path) -> Run:
 
 def _rows(index: int, cell: Cell, run: Run, errors: dict[tuple[int, int], str]) -> Iterator[dict[str, Any]]:
     late = run.history.groupby("trial").tail(LATE_GENERATIONS).groupby("trial").mean()
+    finished = set(run.finished)
     for trial in range(run.experiment.trials):
         row = {**cell.levels, "trial": trial, "status": "unfinished", "late_best": np.nan, "late_mean": np.nan}
         row |= {"champion_score": np.nan, "coverage": np.nan, "lifetime": np.nan}
         error = errors.get((index, trial), "")
-        if trial in run.finished:
+        if trial in finished:
             try:
                 row |= {"status": "finished", "late_best": late["best"][trial], "late_mean": late["mean"][trial]}
                 row |= _judge(run, trial)

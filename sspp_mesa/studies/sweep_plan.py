@@ -59,22 +59,33 @@ def _axes(table: Any, fixed: dict[str, Any]) -> dict[str, list[Any]]:
 
 def _cross(axes: dict[str, list[Any]], fixed: dict[str, Any]) -> list[Cell]:
     cells: dict[Path, Cell] = {}
+    seen = set()
     for numbered in itertools.product(*map(enumerate, axes.values())):
-        swept = {name: value for name, (_, value) in zip(axes, numbered, strict=True)}
         levels = {name: _level(value, number) for name, (number, value) in zip(axes, numbered, strict=True)}
+        swept = {name: _setting(value) for name, (_, value) in zip(axes, numbered, strict=True)}
         label = ", ".join(f"{name} = {level}" for name, level in levels.items())
         # So that one file can give each swept arena its size.
-        others = [names for kind, names in ARENA_SETTINGS.items() if kind != str(swept.get("arena", kind)).lower()]
+        others = [
+            names for kind, names in ARENA_SETTINGS.items() if kind != str(swept.get("arena", kind)).strip().lower()
+        ]
         shared = {name: value for name, value in fixed.items() if not any(name in names for names in others)}
         try:
             cell = Cell(levels, experiment_from({**shared, **swept, "name": label[:200]}))
         except InputError as error:
             raise InputError(f"with {label}: {error}") from None
-        if cells.setdefault(cell.folder(Path()), cell) is not cell:
+        # 5 and 5.0 are one value, and its trials would count twice. Presets may differ in name alone.
+        same = (cell.experiment.digest(), cell.experiment.generations, str(swept.get("preset")).lower())
+        if same in seen or cells.setdefault(cell.folder(Path()), cell) is not cell:
             raise InputError(f"{label} comes up twice. Remove the repeated value.")
+        seen.add(same)
     if (trials := sum(cell.experiment.trials for cell in cells.values())) > MOST_TRIALS:
         raise InputError(f"the sweep has {trials:,} trials, and the limit is {MOST_TRIALS:,}. Lower trials.")
     return list(cells.values())
+
+
+def _setting(value: Any) -> Any:
+    """TOML has no way to leave a swept setting unset, so "none" does, as with `--set`."""
+    return None if str(value).strip().lower() == "none" else value
 
 
 def _level(value: Any, number: int) -> Any:

@@ -37,5 +37,5 @@ def film(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "Film":
 
 
 def _with_tally(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> str:
-    cells, reachable = frame["cells"].iloc[-1], experiment.geometry.reachable_cells
-    return f"{title}\nOne round: {len(frame) - 1:,} steps, {cells:,} of {reachable:,} cells"
+    steps, cells, reachable = len(frame) - 1, frame["cells"].iloc[-1], experiment.geometry.reachable_cells
+    return f"{title}\nOne round: {steps:,} step{'s' * (steps != 1)}, {cells:,} of {reachable:,} cells"

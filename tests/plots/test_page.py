@@ -21,6 +21,12 @@ def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     assert table.iloc[0, 0] == "=1+1"
 
 
+def test_numbers_are_cut_to_their_digits_whatever_the_index(tmp_path):
+    table = pd.DataFrame({"a": [1 / 3, np.inf, 1 / 3], "b": [10**9 + 1, 2, 3], "c": [True, False, True]}, [7, 7, 0])
+    plots.write_csv(table, tmp_path / "t.csv", digits=3)
+    assert (tmp_path / "t.csv").read_text() == "a,b,c\n0.333,1000000001,True\ninf,2,False\n0.333,3,True\n"
+
+
 def test_the_page_holds_its_figures_and_shows_text_as_text(tmp_path):
     text = r'<script>"$\nonsense$ 魚'
     figure, axes = plots.new_figure()

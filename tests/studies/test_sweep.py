@@ -4,6 +4,7 @@ from click.testing import CliRunner
 
 import sspp_mesa as sspp
 from sspp_mesa.cli.main import main
+from sspp_mesa.studies.sweep_plan import read_sweep
 from tests.same_run import assert_same_run
 
 FIXED = 'population = 40\ngenerations = 3\ntrials = 2\nmax_steps = 100\nsampling = "uniform"\n'
@@ -65,6 +66,11 @@ def test_a_failing_trial_is_reported_and_does_not_stop_the_others(write, tmp_pat
     assert "gave NaN" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
 
+def test_none_sweeps_a_setting_that_is_unset(write, tmp_path):
+    cells = read_sweep(tmp_path / write('[Sweep]\nSense-Range = [80, "None"]'), {})
+    assert [cell.experiment.sense_range for cell in cells] == [80, None]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -72,7 +78,7 @@ def test_a_failing_trial_is_reported_and_does_not_stop_the_others(write, tmp_pat
         ("[sweep]\nspeed = 5", "should be a list"),
         ("[sweep]\nsped = [5]", 'Did you mean "speed"'),
         ("[sweep]\nspeed = [5, 700]", "with speed = 700: the arena is smaller than one step"),
-        ("[sweep]\nspeed = [5, 5]", "comes up twice"),
+        ("[sweep]\nspeed = [5, 5.0]", "comes up twice"),
         ("[sweep]\ntrials = [1, 2]", "cannot be swept"),
         ("[sweep]\npopulation = [1, 2]", "both fixed and swept"),
         (f"[sweep]\nseed = {list(range(1000))}\nspeed = {list(range(1000))}", "1,000,000 runs"),

@@ -1,0 +1,69 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from fontTools.subset import Options
+from PIL import Image
+
+from sspp_mesa import analysis, plots
+from sspp_mesa.errors import InputError
+from sspp_mesa.plots.comparisons import draw_learning
+from sspp_mesa.plots.films import path_film, write_gif
+
+RULE = analysis.FishRule().rule(bins=(4, 4))
+SQUARE = [np.array([[0, 0], [9, 0], [9, 9], [0, 9]])]
+TWO_LIVES = pd.DataFrame({"AgentID": [1, 2, 1, 2], "x": 1.0, "y": 2.0, "turn": 0.5}).assign(
+    wall_distance=[1, 2, 3, 4], wall_angle=[0.1, 0.2, 0.3, 0.4]
+)
+
+
+@pytest.fixture
+def ax():
+    return plots.new_figure()[1][0, 0]
+
+
+def test_jupyter_shows_a_figure_without_pyplot(ax):
+    formatter = pytest.importorskip("IPython.core.formatters").PNGFormatter()
+    assert Image.open(io.BytesIO(formatter(ax.figure))).width == pytest.approx(410, abs=1)
+
+
+def test_a_pdf_has_truetype_text_and_no_raster_but_the_map_and_saving_changes_nothing(ax, tmp_path):
+    plots.draw_rule(ax, RULE)
+    before = Options().drop_tables, ax.figure.get_layout_engine(), ax.figure.dpi
+    assert plots.save_figure(ax.figure, tmp_path / "rule.pdf") == list(tmp_path.iterdir())
+    pdf = (tmp_path / "rule.pdf").read_bytes()
+    assert b"/FontFile2" in pdf and pdf.count(b"/Subtype /Image") == 1
+    assert (Options().drop_tables, ax.figure.get_layout_engine(), ax.figure.dpi) == before
+
+
+@pytest.mark.parametrize(
+    ("draw", "mend"),
+    [
+        (lambda ax: plots.draw_path(ax, TWO_LIVES, SQUARE), "Pick one"),
+        (lambda ax: plots.draw_rule(ax, TWO_LIVES), "inferred_rule"),
+        (lambda ax: plots.draw_rule(ax, pd.concat([RULE, RULE])), "mean_rule"),
+        (lambda ax: plots.draw_histogram(ax, analysis.signed_turns(TWO_LIVES)), "one zone"),
+    ],
+)
+def test_a_table_that_would_make_a_misleading_picture_is_refused(ax, draw, mend):
+    with pytest.raises(InputError, match=mend):
+        draw(ax)
+
+
+@pytest.mark.parametrize(("first", "label"), [(-50_000, "population mean, from −50,000"), (-20, "population mean")])
+def test_a_first_mean_far_below_the_rest_is_named_and_not_shown(ax, first, label):
+    draw_learning(ax, pd.DataFrame({"generation": range(20), "best": 100, "mean": [first] + [-10] * 19}))
+    assert ax.get_legend_handles_labels()[1] == ["best", label]
+    assert -100 < ax.get_ylim()[0] < -20
+
+
+def test_a_film_keeps_the_path_behind_its_tail_and_shows_none_ahead(tmp_path):
+    life = pd.DataFrame({"x": np.linspace(1, 8, 30), "y": 4.5})
+    film = path_film(life, SQUARE, "魚")
+    write_gif(film, tmp_path / "life.gif")
+    with Image.open(tmp_path / "life.gif") as gif:
+        gif.seek(20)  # at x = 5.8, with a tail back to 2.9
+        pixels = np.asarray(gif.convert("L"))[::-1]
+    (behind, row), (ahead, _) = film.figure.axes[0].transData.transform([(2, 4.5), (7, 4.5)]).astype(int)
+    assert pixels[row - 2 : row + 3, behind].min() < 128 < pixels[row - 2 : row + 3, ahead].min()
