@@ -11,7 +11,7 @@ from matplotlib.patches import Circle
 
 from sspp_mesa.analysis.groups import SCHOOLING
 from sspp_mesa.plots.panels import draw_band
-from sspp_mesa.plots.style import COLOURS, GREY, new_figure, plain, set_title
+from sspp_mesa.plots.style import COLOURS, GREY, blank_figure, new_figure, plain, set_title
 from sspp_mesa.school.state import DEPTH
 
 FISH_COLOURS = COLOURS[:6]
@@ -40,12 +40,10 @@ def darts(places: np.ndarray, facing: np.ndarray) -> list[np.ndarray]:
     return list(np.dstack([outlines.real, outlines.imag]))
 
 
-def paths_figure(lives: Mapping[str, pd.DataFrame], columns: int = 3, tank_radius: float | None = None) -> Figure:
+def paths_figure(lives: Mapping[str, pd.DataFrame], tank_radius: float | None = None) -> Figure:
     """Each titled life as in the paper: from above, with side views to the left and below. Dots mark its end."""
-    columns = min(columns, len(lives))
-    rows = -(-len(lives) // columns)
-    figure = Figure((4.1 * columns, 4.2 * rows), layout="constrained")
-    for part, (title, life) in zip(figure.subfigures(rows, columns, squeeze=False).flat, lives.items(), strict=False):
+    figure = blank_figure(4.1 * len(lives), 4.2)
+    for part, (title, life) in zip(figure.subfigures(1, len(lives), squeeze=False).flat, lives.items(), strict=True):
         _draw_views(part, as_array(life), title, tank_radius)
     return figure
 

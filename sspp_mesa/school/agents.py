@@ -132,7 +132,7 @@ class Fish(ContinuousSpaceAgent):
 
     def _place(self, start: Any) -> None:
         model = self.model
-        x, y, z, heading = start_array([start], model.experiment, {2: "one row"})[0]
+        x, y, z, heading = start_array([start], model.experiment, "one row")[0]
         model.stages.place(model.bodies, self._line, x - model.origin[0], y - model.origin[1], z, heading)
         self._show()
 

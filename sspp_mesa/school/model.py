@@ -1,5 +1,6 @@
 """The Mesa model."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from sspp_mesa.errors import InputError, suggest
 from sspp_mesa.school.agents import Fish, single_stages
 from sspp_mesa.school.objectives import score_lives
 from sspp_mesa.school.presets import PRESETS
-from sspp_mesa.school.problem import one_controller, require_school
+from sspp_mesa.school.problem import controller, require_school
 from sspp_mesa.school.recorder import COLUMNS
 from sspp_mesa.school.settings import SAMPLE_EVERY, SchoolExperiment
 from sspp_mesa.school.starts import draw_starts, start_array
@@ -49,17 +50,23 @@ class SchoolModel(Model):
         seed = experiment.seed if rng is None else rng
         super().__init__(rng=int(seed) if isinstance(seed, np.integer) else seed)
         starts = draw_starts(experiment, self.rng, 1)[0] if starts is None else starts
-        checked = start_array(starts, experiment, {2: "(fish, 4)"})
+        checked = start_array(starts, experiment, "(fish, 4)")
         if fish not in (None, len(checked)):
             raise InputError(f"fish = {fish}, but starts has {len(checked)} rows. Leave `fish` out.")
-        self.variant, (self.genome,) = one_controller(experiment, self._default_genome() if genome is None else genome)
+        self.variant, genomes = controller(experiment, self._default_genome() if genome is None else genome)
+        if len(genomes) != 1:
+            raise InputError(f"A group is made of clones, so pass one genome and not {len(genomes)}.")
+        self.genome = genomes[0]
         self.stages, self.world = single_stages(self.variant), pack_world(experiment)
         self.bodies = np.zeros((0, len(Row)), np.float32)  # a line for each fish, oldest first
         self.origin = strides.py_func(checked[0, :2])  # type: ignore[attr-defined]
         self.space = ContinuousSpace([_OPEN, _OPEN, [0, DEPTH]], torus=False, random=self.random, n_agents=len(checked))
         for start in np.asarray(starts, float):
             Fish(self, start)
-        self.datacollector = DataCollector(agent_reporters={column: column for column in COLUMNS})
+        self.datacollector = DataCollector(
+            model_reporters={"polarisation": _polarisation, "spread": _spread},
+            agent_reporters={column: column for column in COLUMNS},
+        )
         self._samples: list[list[list[float]]] = []
         self._collect()
 
@@ -119,3 +126,16 @@ def _experiment(given: Any, settings: dict[str, Any]) -> SchoolExperiment:
     if given not in PRESETS:
         raise InputError(f'unknown fish preset "{given[:60]}". {suggest(given[:60], PRESETS)}')
     return SchoolExperiment(**{"name": given, **PRESETS[given], **settings})
+
+
+def _polarisation(model: SchoolModel) -> float:
+    """The length of the mean unit heading, from 0 to 1."""
+    east, north = model.bodies[:, Row.COS].tolist(), model.bodies[:, Row.SIN].tolist()
+    return math.hypot(sum(east), sum(north)) / len(east) if east else math.nan
+
+
+def _spread(model: SchoolModel) -> float:
+    """The mean distance to the centroid, in bodies."""
+    places = model.bodies[:, : Row.Z + 1].tolist()  # lists are quicker than NumPy for a few fish
+    centroid = [sum(axis) / len(places) for axis in zip(*places, strict=True)]
+    return sum(math.dist(place, centroid) for place in places) / len(places) if places else math.nan

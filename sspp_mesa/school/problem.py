@@ -1,7 +1,8 @@
-"""Scoring and recording many lives on the fast path."""
+"""Scoring many lives on the fast path."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from sspp_mesa.school.track import Track
 
 HAND_WRITTEN_NAME = "hand-written"
 _CHUNK = 2**16  # fish-samples scored at once, few enough to stay in the cache
+_MOST_LIVES = 1024  # in one worker's batch
 
 
 def require_school(experiment: Any) -> SchoolExperiment:
@@ -43,14 +45,6 @@ def controller(experiment: SchoolExperiment, genomes: Any) -> tuple[Variant, np.
     return Variant.of(experiment), array
 
 
-def one_controller(experiment: SchoolExperiment, genome: Any) -> tuple[Variant, np.ndarray]:
-    """As `controller`, where there must be just one genome."""
-    variant, genomes = controller(experiment, genome)
-    if len(genomes) != 1:
-        raise InputError(f"A group is made of clones, so pass one genome and not {len(genomes)}.")
-    return variant, genomes
-
-
 def swim(
     experiment: SchoolExperiment, variant: Variant, genomes: np.ndarray, starts: np.ndarray, every: int, samples: int
 ) -> Iterator[Track]:
@@ -71,19 +65,23 @@ def _scores(experiment: SchoolExperiment, variant: Variant, genomes: np.ndarray,
     return np.concatenate([[], *(score_lives(track, experiment) for track in tracks)]).reshape(starts.shape[:2])
 
 
-def evaluate(experiment: SchoolExperiment, genomes: Any, starts: Any, workers: int | None = 1) -> np.ndarray:
-    """The score of each genome's group from each start, (agents, rounds).
+def evaluate(experiment: SchoolExperiment, genomes: Any, starts: Any, workers: int | None = None) -> np.ndarray:
+    """The score of each genome's group from each start, (agents, rounds), on all cores unless `workers` says otherwise.
 
-    `starts` is (rounds, fish, 4) or (agents, rounds, fish, 4), as x, y, z and heading in radians.
+    A start is (fish, 4), as x, y, z and heading in radians. Pass one, (rounds, fish, 4) or (agents, rounds, fish, 4).
     """
     variant, genomes = controller(experiment, genomes)
-    starts = start_array(starts, experiment, {3: "(rounds, fish, 4)", 4: "(agents, rounds, fish, 4)"})
-    if starts.ndim == 4 and len(starts) != len(genomes):
+    starts = start_array(starts, experiment, "(fish, 4)", "(rounds, fish, 4)", "(agents, rounds, fish, 4)")
+    starts = np.array(starts, copy=False, ndmin=4)
+    if len(starts) not in (1, len(genomes)):
         raise InputError(f"There are starts for {len(starts)} agents, but {len(genomes)} genomes. Make them match.")
-    starts = np.broadcast_to(starts, (len(genomes), *starts.shape[-3:]))
+    agents, rounds = len(genomes), starts.shape[1]
+    require_memory(24.0 * agents * rounds, f"{agents:,} agents × {rounds:,} rounds", "Pass fewer at once.")
+    starts = np.broadcast_to(starts, (agents, *starts.shape[1:]))
+    least, most = (max(1, lives // max(rounds, 1)) for lives in (LANES, _MOST_LIVES))
     with Pool(workers) as pool:
-        batches = pool.map(lambda *batch: _scores(experiment, variant, *batch), genomes, starts, least=LANES, most=1024)
-    return np.concatenate([np.empty((0, starts.shape[1])), *batches])
+        batches = pool.map(partial(_scores, experiment, variant), genomes, starts, least=least, most=most)
+    return np.concatenate([np.empty((0, rounds)), *batches])
 
 
 @dataclass(frozen=True)

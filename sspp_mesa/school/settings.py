@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from sspp_mesa.evolution.settings import Experiment, restated, setting
 
 MOST_FISH = 2000
+MOST_STEPS = 1_000_000
 SAMPLE_EVERY = 10  # steps between the states that an objective sees
 INPUTS = {"retina": 16, "rear-grid": 19, "perfect": 9}
 OUTPUTS = 3
@@ -37,9 +38,9 @@ class SchoolExperiment(Experiment):
     fish: int = setting(5, "Clones in a group", "fish", ge=1, le=MOST_FISH)
     rounds: int = setting(1, "Starts on which each genome's group is scored", "starts", ge=1, le=1000)
     extra_groups: tuple[GroupSize, ...] = setting((), "Sizes of further groups, a start each", "fish", max_length=100)
-    max_steps: int = setting(2000, "Length of a life", "steps", ge=SAMPLE_EVERY, le=1_000_000)
+    max_steps: int = setting(2000, "Length of a life", "steps", ge=SAMPLE_EVERY, le=MOST_STEPS)
     scored_steps: int | None = setting(
-        None, "How much of a life is scored, from its start; unset is all", "steps", ge=SAMPLE_EVERY, le=1_000_000
+        None, "How much of a life is scored, from its start; unset is all", "steps", ge=SAMPLE_EVERY, le=MOST_STEPS
     )
 
     senses: Literal["retina", "rear-grid", "perfect"] = setting(

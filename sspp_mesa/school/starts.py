@@ -15,24 +15,21 @@ FURTHEST = 1e12  # float64 still tells places a thousandth of a body apart here
 
 def draw_starts(experiment: SchoolExperiment, rng: Any, groups: int, fish: int | None = None) -> np.ndarray:
     """Random starts, (groups, fish, 4), at one density whatever the group's size. `rng` is a seed or a generator."""
-    fish = group_size(experiment, fish)
+    if fish not in (None, experiment.fish):
+        experiment = experiment.replace(fish=fish)  # which checks it
+    fish = experiment.fish
     side = 8 * np.sqrt(fish / 5)
     if experiment.tank_radius:
         side = min(side, (experiment.tank_radius - BODY_RADIUS) / np.sqrt(2))
     return np.random.default_rng(rng).uniform([-side, -side, 5, -np.pi], [side, side, 15, np.pi], (groups, fish, 4))
 
 
-def group_size(experiment: SchoolExperiment, fish: int | None) -> int:
-    """`fish`, checked as the setting of that name is, or else the experiment's own."""
-    return experiment.fish if fish is None else experiment.replace(fish=fish).fish
-
-
-def start_array(starts: Any, experiment: SchoolExperiment, shapes: dict[int, str]) -> np.ndarray:
-    """A user's starts, checked, as float64 with headings in turns. `shapes` describes each rank that is allowed."""
+def start_array(starts: Any, experiment: SchoolExperiment, *shapes: str) -> np.ndarray:
+    """A user's starts, checked, as float64 with headings in turns. `shapes` are those allowed, from rank 2 up."""
     array = np.array(finite_array(starts, "starts"), float)
-    if array.ndim not in shapes or array.shape[-1] != 4 or not 1 <= array.shape[-2] <= MOST_FISH:
+    if not 2 <= array.ndim <= len(shapes) + 1 or array.shape[-1] != 4 or not 1 <= array.shape[-2] <= MOST_FISH:
         raise InputError(
-            f"starts has shape {array.shape}. Pass {' or '.join(shapes.values())}: "
+            f"starts has shape {array.shape}. Pass {' or '.join(shapes)}: "
             f"x, y, z and heading for each of 1 to {MOST_FISH:,} fish."
         )
     x, y, z, heading = np.moveaxis(array, -1, 0)

@@ -9,13 +9,11 @@ from sspp_mesa.analysis.groups import group_order
 from sspp_mesa.school.problem import evaluate
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies import school_judging as judging
+from sspp_mesa.studies.school_claims import SCHOOLS
 
-_GOING_NOWHERE, _MOVING = (
-    0.2,
-    0.3,
-)  # a group circles if its straightness is below the one, and its speed above the other
-_SCATTERED = 20  # bodies: the centroid of fish that flee each other goes nowhere too
-_SCRAMBLED = ("travel", "forage", "pursuit")
+# A group circles if its straightness is below the first, its speed above the second, and its spread below the third:
+# the centroid of fish that flee each other goes nowhere too.
+_GOING_NOWHERE, _MOVING, _SCATTERED = 0.2, 0.3, 20
 
 
 def trial_table(run: Run) -> pd.DataFrame:
@@ -31,12 +29,11 @@ def trial_table(run: Run) -> pd.DataFrame:
         row["start_distance"] = group_order(lives.xs(0, level="Step", drop_level=False))["neighbour_distance"].median()
         blinded = judging.judge(experiment.replace(blind=True), genome)
         row |= {"blinded_distance": blinded["neighbour_distance"], "blinded_schools": blinded["schools"]}
-        if experiment.objective in _SCRAMBLED:
+        if experiment.objective in SCHOOLS:
             row["scrambled_schools"] = judging.summarise(judging.scrambled(experiment, genome, lives))["schools"]
         if experiment.tank_radius:
-            row["open_water_distance"] = judging.judge(experiment.replace(tank_radius=None), genome)[
-                "neighbour_distance"
-            ]
+            released = judging.judge(experiment.replace(tank_radius=None), genome)
+            row["open_water_distance"] = released["neighbour_distance"]
         settled = judging.last_states(lives)
         if not experiment.tank_radius:  # rounding grows with the distance from the axis
             settled[..., :2] -= settled[..., :2].mean(axis=1, keepdims=True)

@@ -31,9 +31,8 @@ def sampled_lives(experiment: SchoolExperiment, genome: Any, starts: np.ndarray)
 def measure(lives: pd.DataFrame) -> pd.DataFrame:
     """`group_measures` of each life, and `at_edge`: its share of time at the surface or the bed."""
     steps = lives.index.get_level_values("Step")
-    return group_measures(lives[steps >= steps[-1] / 2], settle=0).assign(
-        at_edge=at_edge(lives["z"]).groupby("group").mean()
-    )
+    measures = group_measures(lives[steps >= steps[-1] / 2], settle=0)
+    return measures.assign(at_edge=at_edge(lives["z"]).groupby("group").mean())
 
 
 def summarise(lives: pd.DataFrame) -> dict[str, float]:
@@ -69,8 +68,7 @@ def rotation_error(experiment: SchoolExperiment, genome: Any, starts: np.ndarray
         return np.dstack([place.real, place.imag, states[..., 2], np.angle(facing)])
 
     def after_one_step(states: np.ndarray) -> np.ndarray:
-        lives = record(experiment.replace(max_steps=SAMPLE_EVERY), genome, states)
-        return last_states(lives.query("Step == 1"))
+        return last_states(record(experiment, genome, states, steps=1))
 
     difference = after_one_step(turned(starts)) - turned(after_one_step(starts))
     difference[..., 3] = np.angle(np.exp(1j * difference[..., 3]))

@@ -66,10 +66,10 @@ class _Study:
     def __init__(self, runs: dict[str, Run]) -> None:
         self.runs = runs
         self.trials = pd.concat(map(trial_table, runs.values()), ignore_index=True)
-        self.chosen = {name: shortlist(run, [run.experiment.fish])[0] for name, run in runs.items()}
+        ranked = {name: shortlist(run, [run.experiment.fish]) for name, run in runs.items()}
+        self.chosen = {name: trials[0] for name, trials in ranked.items()}
         # The best of these may well school, and figure 7 is about what usually evolves.
-        ranked = shortlist(runs["gaussians"], [runs["gaussians"].experiment.fish])
-        self.chosen["gaussians"] = ranked[len(ranked) // 2]
+        self.chosen["gaussians"] = ranked["gaussians"][len(ranked["gaussians"]) // 2]
         # Each stage but the last is shown by the trial that the next went on from.
         tried = {before: runs[name].experiment.start_trials[0] for before, name in pairwise(["travel", *STAGES])}
         tried[CHAMPION_RUN] = self.chosen[CHAMPION_RUN]

@@ -77,9 +77,8 @@ class SchoolPlan:
         folder = self.root / "_".join([name, *lineage])
         # A run keeps its own copy of what it started from, so it goes on though the study has been moved.
         source = open_run(folder).experiment.start_from if (folder / MANIFEST).exists() else str(before.path)
-        return self._experiment(
-            name, "travel", changes | {"start_from": source, "start_trials": best}, len(best)
-        ), folder
+        changes = changes | {"start_from": source, "start_trials": best}
+        return self._experiment(name, "travel", changes, len(best)), folder
 
     def _experiment(self, name: str, base: str, changes: dict[str, Any], trials: int) -> SchoolExperiment:
         full = preset(base, name=name, trials=trials, **changes)

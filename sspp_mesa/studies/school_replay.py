@@ -1,34 +1,37 @@
-"""The school model's side of `sspp replay`."""
+"""The school model's part of a replay. Plots load on first use, so that a table does not wait for Matplotlib."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from sspp_mesa.numerics.memory import require_memory
-from sspp_mesa.plots.films import Film
-from sspp_mesa.plots.school_film import school_film
-from sspp_mesa.plots.schools import paths_figure
-from sspp_mesa.school.model import SchoolModel
+from sspp_mesa.school.recorder import record
 from sspp_mesa.school.settings import SchoolExperiment
+from sspp_mesa.school.starts import draw_starts
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from sspp_mesa.plots.films import Film
 
 
 def life(experiment: SchoolExperiment, genome: np.ndarray, seed: int | None, steps: int | None) -> pd.DataFrame:
-    """The DataCollector's frame for one group from a random start. Fish never die, so `steps` may pass `max_steps`."""
-    steps = experiment.max_steps if steps is None else steps
-    require_memory(400.0 * steps * experiment.fish, f"A replay of {steps:,} steps", "Lower --steps.")
-    model = SchoolModel(experiment, genome, rng=seed)
-    for _ in range(steps):
-        model.step()
-    return model.datacollector.get_agent_vars_dataframe()
+    """One group from the random start that `SchoolModel` takes. Fish never die, so `steps` may pass `max_steps`."""
+    start = draw_starts(experiment, experiment.seed if seed is None else seed, 1)
+    return record(experiment, genome, start, steps=steps).loc[0]
 
 
-def picture(experiment: SchoolExperiment, frame: pd.DataFrame, title: str) -> Figure:
+def picture(experiment: SchoolExperiment, frame: pd.DataFrame, title: str) -> "Figure":
     """The life from above and from two sides."""
+    from sspp_mesa.plots.schools import paths_figure
+
     figure = paths_figure({title: frame}, tank_radius=experiment.tank_radius)
     figure.set_size_inches(6, 6.1)
     return figure
 
 
-def film(experiment: SchoolExperiment, frame: pd.DataFrame, title: str) -> Film:
+def film(experiment: SchoolExperiment, frame: pd.DataFrame, title: str) -> "Film":
     """The life through a camera that follows the group."""
+    from sspp_mesa.plots.school_film import school_film
+
     return school_film(frame, title, experiment.tank_radius)

@@ -142,6 +142,35 @@ def test_mesa_equals_the_fast_path_bit_for_bit(settings):
     assert model.score == evaluate(experiment, genomes, starts)[33, 1]
 
 
+def test_each_group_can_have_its_own_genome_and_one_start_can_serve_all():
+    experiment, genomes, starts = (
+        OPEN.replace(max_steps=30),
+        [random_genome(seed=s) for s in (0, 1)],
+        draw_starts(OPEN, 0, 2),
+    )
+    for given, second in (starts, starts[1]), (starts[0], starts[0]):
+        model = sspp.SchoolModel(experiment, genomes[1], starts=second)
+        model.run_model()
+        assert np.array_equal(sspp.record(experiment, genomes, given, steps=30).loc[1, 30], state(model))
+        assert sspp.evaluate(experiment, genomes, given)[1, -1] == model.score
+    with pytest.raises(sspp.InputError, match="starts for 2 groups, but 4 genomes"):
+        sspp.record(experiment, genomes * 2, starts)
+    with pytest.raises(sspp.InputError, match="steps = -1"):
+        sspp.record(experiment, genomes, starts, steps=-1)
+
+
+def test_the_model_reports_the_groups_order():
+    model = model_at((0, 0, 10, 0), (6, 0, 10, np.pi / 2), max_steps=20)
+    model.run_model()
+    order = model.datacollector.get_model_vars_dataframe()
+    assert order.iloc[0].to_dict() == approx({"polarisation": 0.5**0.5, "spread": 3})
+    measured = sspp.analysis.group_order(model.datacollector.get_agent_vars_dataframe(), least=1)
+    assert order.to_numpy() == approx(measured[order.columns].to_numpy(), abs=1e-5)
+    model.remove_all_agents()
+    model.step()
+    assert model.datacollector.get_model_vars_dataframe().iloc[-1].isna().all()
+
+
 def test_open_water_has_no_edge_and_loses_no_precision():
     experiment = OPEN.replace(max_steps=1000)
     near = np.array([[1000.0, -1000, 10, -0.7], [1002, -1000, 10, -0.8]])

@@ -52,7 +52,7 @@ def test_the_rotation_control_would_notice_a_compass(monkeypatch):
     starts = judging.unseen_starts(experiment, count=8)
     assert judging.rotation_error(experiment, genome, starts) < 1e-5
     record = judging.record
-    monkeypatch.setattr(judging, "record", lambda *given: record(*given).eval("x = x + 0.01"))
+    monkeypatch.setattr(judging, "record", lambda *given, steps: record(*given, steps=steps).eval("x = x + 0.01"))
     assert judging.rotation_error(experiment, genome, starts) > 0.01
 
 
