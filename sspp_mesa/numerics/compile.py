@@ -4,12 +4,13 @@ import hashlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
 Compiled = Callable[..., Any]
@@ -21,7 +22,20 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "no_cfunc_wra
 
 def scalar(function: Compiled) -> Compiled:
     """Compile a piece that is inlined into its callers. Pass it float32: a Python float compiles a float64 twin."""
-    return njit(forceinline=True, **_OPTIONS)(function)
+    return _Piece(
+        function, targetoptions={"nopython": True, "forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    )
+
+
+class _Piece(CPUDispatcher):
+    """Numba gives each function an entry from Python, which is a quarter of its compile time. Here that waits for a call."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._entry(*arguments)
+
+    @cached_property
+    def _entry(self) -> Compiled:
+        return njit(**_OPTIONS)(self.py_func)
 
 
 def instruction(define: Compiled) -> Compiled:
