@@ -80,6 +80,28 @@ def greater(a: float, b: float) -> float:
     return a if a > b else b
 
 
+def _by_bits(name: str) -> Any:
+    word = ir.IntType(32)
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        choose = get_or_insert_function(builder.module, ir.FunctionType(word, [word, word]), f"llvm.{name}.i32")
+        return builder.bitcast(builder.call(choose, [builder.bitcast(value, word) for value in args]), ir.FloatType())
+
+    return types.float32(types.float32, types.float32), emit
+
+
+@instruction
+def smaller_size(_: Any, a: Any, b: Any) -> Any:
+    """The lesser of two numbers that are not negative. To update an array, `lesser` becomes a slow masked store."""
+    return _by_bits("umin")
+
+
+@instruction
+def larger_size(_: Any, a: Any, b: Any) -> Any:
+    """As `smaller_size`, for the greater."""
+    return _by_bits("umax")
+
+
 @scalar
 def clamp(value: float, low: float, high: float) -> float:
     """`value` within [low, high]. A NaN stays NaN."""

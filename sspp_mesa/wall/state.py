@@ -35,8 +35,8 @@ class Row(IntEnum):
     TURN_COST = 12  # Σ turn²
     EFFORT = 13  # Σ (share of full speed)²
     REWARD = 14  # Σ the user's objective; NaN if any of the user's functions gave NaN
-    SCRATCH = 15  # two rows that a stage may use within itself
-    BRAIN = 17
+    SCRATCH = 15  # eight rows that a stage may use within itself
+    BRAIN = 23
 
 
 class World(NamedTuple):

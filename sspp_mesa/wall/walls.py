@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from sspp_mesa.numerics.compile import Compiled, scalar
-from sspp_mesa.numerics.maths import F, clamp, direction, floor, fma, greater, lesser
+from sspp_mesa.numerics.maths import F, clamp, direction, floor, fma, larger_size, lesser, smaller_size
 from sspp_mesa.wall.state import EDGE, Row, World
 
 Edge = tuple[float, float, float, float, float, float]
@@ -90,7 +90,7 @@ def _convex(closest: Compiled, lanes: int) -> Compiled:
 
 def _polygon(lanes: int) -> Compiled:
     X, Y, HEADING, FROM_X, FROM_Y, DISTANCE, ANGLE = (row * lanes for row in range(Row.X, Row.ANGLE + 1))
-    CLOSEST, CROSSED = Row.SCRATCH * lanes, (Row.SCRATCH + 1) * lanes
+    CLOSEST, CROSSED, WALL = ((Row.SCRATCH + k) * lanes for k in range(3))
 
     @scalar
     def find_wall(s: np.ndarray, world: World) -> None:
@@ -102,16 +102,23 @@ def _polygon(lanes: int) -> Compiled:
                 east, north, _ = way_to(edge, s[X + i], s[Y + i])
                 squared = fma(east, east, north * north)
                 # Later walls have larger numbers, so a maximum does the work of a slow masked store.
-                s[CLOSEST + i] = greater(F(number) if squared < s[DISTANCE + i] else F(0), s[CLOSEST + i])
-                s[DISTANCE + i] = lesser(squared, s[DISTANCE + i])
+                s[CLOSEST + i] = larger_size(F(number) if squared < s[DISTANCE + i] else F(0), s[CLOSEST + i])
+                s[DISTANCE + i] = smaller_size(squared, s[DISTANCE + i])
                 s[CROSSED + i] += F(leaves_through(edge, s[FROM_X + i], s[FROM_Y + i], s[X + i], s[Y + i]))
         for i in range(lanes):
-            s[DISTANCE + i] = F(-1) if s[CROSSED + i] > F(0) else np.sqrt(s[DISTANCE + i])
-        for i in range(lanes):
+            distance = np.sqrt(s[DISTANCE + i])
+            s[DISTANCE + i] = F(-1) if s[CROSSED + i] > F(0) else distance
+        for i in range(lanes):  # fetching each lane's own wall cannot be done in SIMD, so it has a loop to itself
             edge = edge_at(world, np.int32(s[CLOSEST + i]))
+            for k in range(EDGE):
+                s[WALL + k * lanes + i] = edge[k]
+        for i in range(lanes):
+            at = WALL + i
+            edge = s[at], s[at + lanes], s[at + 2 * lanes], s[at + 3 * lanes], s[at + 4 * lanes], s[at + 5 * lanes]
             east, north, at_corner = way_to(edge, s[X + i], s[Y + i])
             # A corner has no normal of its own: the direction to it stands in.
-            normal = direction(east, north) if at_corner and s[DISTANCE + i] > F(0) else edge[5]
+            towards = direction(east, north)
+            normal = towards if at_corner & (s[DISTANCE + i] > F(0)) else edge[5]
             s[ANGLE + i] = wall_angle(s[HEADING + i], normal)
 
     return find_wall
