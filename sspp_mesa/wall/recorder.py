@@ -8,7 +8,7 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.numerics.arrays import finite_array, genome_array
-from sspp_mesa.numerics.compile import Compiled, kernel
+from sspp_mesa.numerics.compile import Compiled, kernel, scalar
 from sspp_mesa.numerics.maths import TAU
 from sspp_mesa.numerics.memory import aligned_zeros, require_memory
 from sspp_mesa.wall.columns import columns_of, signed_radians
@@ -18,6 +18,8 @@ from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.starts import checked_starts, kernel_starts
 from sspp_mesa.wall.state import Row, pack_world, unpack_world
 from sspp_mesa.wall.step import Variant, build_stages
+
+_MEASURES = ("x", "y", "heading", "wall_distance", "wall_angle", "turn", "speed")
 
 
 def record(experiment: WallExperiment, genomes: Any, starts: Any, steps: int | None = None) -> pd.DataFrame:
@@ -32,21 +34,19 @@ def record(experiment: WallExperiment, genomes: Any, starts: Any, steps: int | N
     if steps is not None and not (isinstance(steps, int | np.integer) and steps >= 0):
         raise InputError(f"steps = {steps!r}: it should be a whole number, 0 or more.")
     steps = experiment.max_steps if steps is None else min(int(steps), experiment.max_steps)
-    size = count * (110.0 * (steps + 1) + np.prod(experiment.geometry.grid))
+    size = count * (80.0 * (steps + 1) + np.prod(experiment.geometry.grid))
     require_memory(size, f"A record of {count:,} agents for {steps:,} steps", "Record fewer at once.")
-    values, counts = np.empty((7, count * (steps + 1)), np.float32), np.empty((3, count * (steps + 1)), np.int32)
+    most = count * (steps + 1)
+    # The kernel writes the frame's own columns. Fresh memory is the main cost, and what is never written costs none.
+    values, cells, codes = np.empty((7, most)), np.empty(most, np.int64), np.empty((2, most), np.int32)
     genomes = np.broadcast_to(genomes, (count, experiment.genes)).copy()
     lives = _lives_kernel(Variant.of(experiment))
-    rows = lives(genomes, kernel_starts(starts), pack_world(experiment), steps, values, counts)
-    step, agent, cells = counts[:, :rows]
-    x, y, heading, distance, angle, turn, speed = values[:, :rows]
-    data = {"x": x, "y": y, "wall_distance": distance, "speed": speed}
-    data |= {"heading": np.multiply(heading, TAU, dtype=float), "turn": np.multiply(turn, TAU, dtype=float)}
-    data |= {"wall_angle": signed_radians(angle.astype(float)), "cells": cells}
-    columns = {name: np.asarray(data[name], np.int64 if name == "cells" else float) for name in columns_of(experiment)}
-    levels = [np.arange(step[-1] + 1 if rows else 0), np.arange(1, count + 1)]
-    index = pd.MultiIndex(levels, [step.copy(), agent.copy()], names=["Step", "AgentID"], verify_integrity=False)
-    return pd.DataFrame(columns, index, copy=False)
+    rows = lives(genomes, kernel_starts(starts), pack_world(experiment), steps, values, cells, codes)
+    data = dict(zip(_MEASURES, values, strict=True), cells=cells)
+    columns = {name: data[name][:rows] for name in columns_of(experiment)}
+    levels = [np.arange(codes[0, rows - 1] + 1 if rows else 0), np.arange(1, count + 1)]
+    index = pd.MultiIndex(levels, list(codes[:, :rows]), names=["Step", "AgentID"], verify_integrity=False)
+    return pd.DataFrame(columns, index, copy=rows < most / 2)  # a small frame lets go of the large arrays
 
 
 @lru_cache(maxsize=256)
@@ -55,15 +55,22 @@ def _lives_kernel(variant: Variant) -> Compiled:
     X, Y, HEADING, DISTANCE, ANGLE, SCORED, CELL = (
         row * LANES for row in (Row.X, Row.Y, Row.HEADING, Row.DISTANCE, Row.ANGLE, Row.SCORED, Row.CELL)
     )
-    size = variant.network.end_row * LANES
+    size, variable_speed = variant.network.end_row * LANES, variant.network.outputs == 2
+    radians = scalar(signed_radians)
 
     def lives(
-        genomes: np.ndarray, starts: np.ndarray, packed: np.ndarray, steps: int, values: np.ndarray, counts: np.ndarray
+        genomes: np.ndarray,
+        starts: np.ndarray,
+        packed: np.ndarray,
+        steps: int,
+        values: np.ndarray,
+        cells: np.ndarray,
+        codes: np.ndarray,
     ) -> int:
         world, agents = unpack_world(packed), len(genomes)
         blocks = (agents + LANES - 1) // LANES
         state = aligned_zeros(blocks * size)
-        visited, cells = np.zeros((agents, int(world.columns * world.rows)), np.uint8), np.zeros(agents, np.int32)
+        visited, seen = np.zeros((agents, int(world.columns * world.rows)), np.uint8), np.zeros(agents, np.int32)
         living = np.ones(blocks, np.bool_)
         for agent in range(agents):
             place(state[agent // LANES * size :], agent % LANES, genomes[agent], starts[agent], world)
@@ -82,12 +89,15 @@ def _lives_kernel(variant: Variant) -> Compiled:
                     if step and s[SCORED + i] == 0:
                         continue
                     agent, cell = block * LANES + i, int(s[CELL + i])
-                    cells[agent] += 1 - visited[agent, cell]
+                    seen[agent] += 1 - visited[agent, cell]
                     visited[agent, cell] = 1
-                    counts[0, row], counts[1, row], counts[2, row] = step, agent, cells[agent]
-                    values[0, row], values[1, row], values[2, row] = s[X + i], s[Y + i], s[HEADING + i]
-                    values[3, row], values[4, row] = s[DISTANCE + i], s[ANGLE + i]
-                    values[5, row], values[6, row] = intent(s, i, world)
+                    codes[0, row], codes[1, row], cells[row] = step, agent, seen[agent]
+                    values[0, row], values[1, row], values[2, row] = s[X + i], s[Y + i], s[HEADING + i] * TAU
+                    values[3, row], values[4, row] = s[DISTANCE + i], radians(np.float64(s[ANGLE + i]))
+                    turn, speed = intent(s, i, world)
+                    values[5, row] = turn * TAU
+                    if variable_speed:
+                        values[6, row] = speed
                     row += 1
                 living[block] = row > first
         return row
