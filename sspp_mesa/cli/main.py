@@ -1,5 +1,7 @@
 """The `sspp` command: finds the subcommand, and turns failures into one message."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -43,3 +45,6 @@ def main() -> None:
 
     Start with `sspp explore`, or `sspp evolve reference --population 2000 --generations 30`.
     """
+    # The scientific stack is many long-lived objects. Sweeping them on import and at exit costs up to a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

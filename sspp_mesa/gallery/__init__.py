@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sspp_mesa.errors import InputError, suggest
+from sspp_mesa.numerics.arrays import LARGEST_GENE
 
 LARGEST_FILE = 1_000_000
 
@@ -36,11 +37,15 @@ class Champion:
             raise InputError(f"{source} is not a genome file: it is not valid JSON ({error}).") from None
         content = content if isinstance(content, dict) else {"genome": content}
         genes, settings, trial = content.get("genome"), content.get("experiment", {}), content.get("trial")
-        if not (isinstance(genes, list) and genes and all(type(g) in (int, float) and abs(g) <= 1e9 for g in genes)):
-            raise InputError(f'{source} is not a genome file: "genome" should be a list of numbers within ±1e9.')
+        if not (isinstance(genes, list) and genes and all(map(_is_gene, genes))):
+            raise InputError(f'{source} is not a genome file: "genome" should list numbers within ±{LARGEST_GENE:g}.')
         if not isinstance(settings, dict):
             raise InputError(f'{source} is not a genome file: "experiment" should be a table of settings.')
         return cls(settings, np.array(genes, np.float32), trial if isinstance(trial, int) else None)
+
+
+def _is_gene(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) <= LARGEST_GENE
 
 
 def names(model: str | None = None) -> list[str]:

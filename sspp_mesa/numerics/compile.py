@@ -28,7 +28,7 @@ def scalar(function: Compiled) -> Compiled:
 
 
 class _Piece(CPUDispatcher):
-    """Numba gives each function an entry from Python, which is a quarter of its compile time. Here that waits for a call."""
+    """A function's entry from Python is a fifth of its compile time, so here that waits until Python calls it."""
 
     def __call__(self, *arguments: Any) -> Any:
         return self._entry(*arguments)
