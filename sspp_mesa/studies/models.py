@@ -57,7 +57,7 @@ def record(experiment: Any, genomes: Any, starts: Any, *args: Any, **options: An
     """The frame that the model's DataCollector would give, from compiled code.
 
     For the wall model, `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all,
-    and `steps=` cuts lives short. For fish, they are (groups, genes) and (groups, fish, 4), and `every=` thins the steps.
+    and `steps=` cuts lives short. For fish they are (groups, genes) and (groups, fish, 4); `every=` thins the steps.
     """
     recorder = import_module(f"sspp_mesa.{_model_of(experiment)}.recorder")  # pandas is slow to import
     return recorder.record(experiment, genomes, starts, *args, **options)
