@@ -77,7 +77,27 @@ def samples() -> dict[str, bytes]:
         "dlc.h5": saved(lambda file: hdf5(file, {"df/table": table}, pandas | columns)),
         "dlc-fixed.h5": saved(lambda file: hdf5(file, fixed, pandas | {("df", "block0_items_nlevels"): 3})),
         "ethovision.xlsx": saved(book.save),
+        "excel.xlsx": saved(lambda file: _excel_workbook(file, xy)),
     }
+
+
+def _excel_workbook(file: io.BytesIO, xy: np.ndarray) -> None:
+    """Only the parts that are read, and with its text in a shared list, as Excel keeps it."""
+    rows = ['<row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="s"><v>1</v></c></row>']
+    for n, (x, y) in enumerate(xy, 2):
+        rows.append(f'<row r="{n}"><c r="A{n}"><v>{x}</v></c><c r="B{n}"><v>{y}</v></c></row>')
+    link = '<Relationships><Relationship Id="a" Type="http://schemas.openxmlformats.org/officeDocument/2006/'
+    link += 'relationships/{}" Target="{}"/></Relationships>'
+    parts = {
+        "_rels/.rels": link.format("officeDocument", "xl/workbook.xml"),
+        "xl/_rels/workbook.xml.rels": link.format("worksheet", "worksheets/a.xml"),
+        "xl/workbook.xml": '<workbook><sheets><sheet name="a" sheetId="1" r:id="a"/></sheets></workbook>',
+        "xl/sharedStrings.xml": '<sst count="2" uniqueCount="2"><si><t>x</t></si><si><t>y</t></si></sst>',
+        "xl/worksheets/a.xml": f"<worksheet><sheetData>{''.join(rows)}</sheetData></worksheet>",
+    }
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
 
 
 def mutate(content: bytes, rng: np.random.Generator) -> bytes:

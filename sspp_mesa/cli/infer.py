@@ -31,7 +31,6 @@ from sspp_mesa.cli.tracks import reading_options
     "[default: candidates/ in --out, or runs/candidates]",
 )
 @options.workers
-@options.backend
 def command(files: tuple[Path, ...], out: Path | None, library: Path | None, **given: Any) -> None:
     """Ask which goal explains real animals. The same command again resumes.
 

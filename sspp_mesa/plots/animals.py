@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sspp_mesa.tracks.scenes import Scene
 
 MOST_ARENAS = 24
-_MOST_POINTS = 30_000
+_MOST_JOINED, _MOST_DOTS = 100_000, 30_000  # positions in the whole figure
 _MOST_ANIMALS = 16
 _LEAST_SHOWN = 30  # turns on one side, for an animal to get a row of its own
 _LEAST_TURNS = 5  # in a cell of the rule, or its mean is left grey
@@ -28,12 +28,13 @@ def arenas_figure(scenes: list["Scene"]) -> Figure:
     figure, axes = new_panels(len(scenes), 4, (5.6, 5.0) if len(scenes) == 1 else (3.6, 3.3))
     for ax, scene in zip(axes, scenes, strict=True):
         x, y = (scene.tracks[axis].to_numpy(float) for axis in "xy")
-        every = -(-len(x) * len(scenes) // _MOST_POINTS)
-        if len(x) <= _MOST_POINTS:
+        if len(x) <= min(_MOST_JOINED / len(scenes), _MOST_DOTS):
             broken = (np.insert(axis, scene.trail.starts, np.nan) for axis in (x, y))
-            ax.plot(*broken, color=COLOURS[0], linewidth=0.4, alpha=0.7, rasterized=True)
+            ax.plot(*broken, color=COLOURS[0], linewidth=0.4, alpha=0.7)
         else:
-            ax.plot(x[::every], y[::every], ".", color=COLOURS[0], markersize=1.5, markeredgewidth=0, rasterized=True)
+            every = -(-len(x) * len(scenes) // _MOST_DOTS)
+            dots = {"markersize": 1.5, "markeredgewidth": 0, "rasterized": len(scenes) == 1}  # each takes a whole page
+            ax.plot(x[::every], y[::every], ".", color=COLOURS[0], **dots)
         outline = scene.tank.outline
         ax.plot(*outline.exterior.xy, color=COLOURS[5], linewidth=1.8)
         for zone in getattr(inner := outline.buffer(-0.2 * scene.tank.radius), "geoms", [inner]):

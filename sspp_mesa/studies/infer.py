@@ -69,14 +69,12 @@ def infer_goal(
     seed: int = SIZE["seed"],
     workers: int | None = None,
     progress: Callable[[Progress], None] | None = None,
-    backend: str = "cpu",
     **reading: Any,
 ) -> Inference:
     """Evolve candidate goals in the animals' arena shape and step ratio, and rank them.
 
     The candidates are `survive`, `explore` at each of `turn_costs`, and a random walk. `library` is a folder that
-    keeps them for other animals. `sources`, `step` and `reading` are as in `measure_tracks`; `workers`,
-    `progress` and `backend` as in `evolve`.
+    keeps them for other animals. `sources`, `step` and `reading` are as in `measure_tracks`.
     """
     asked = check_step(step)
     if trials < FOLDS:
@@ -86,9 +84,8 @@ def infer_goal(
     _judgeable(recordings.scenes, share)  # before minutes of evolution
     size = {"population": population, "generations": generations, "trials": trials, "seed": seed}
     folder = None if library is None else Path(library)
-    tank = model_tank(recordings.scenes)
-    running: dict[str, Any] = {"workers": workers, "progress": progress, "backend": backend}
-    return rank_candidates(recordings, evolve_library(tank, share, folder, tuple(turn_costs), size, **running))
+    evolved = evolve_library(model_tank(recordings.scenes), share, folder, tuple(turn_costs), size, workers, progress)
+    return rank_candidates(recordings, evolved)
 
 
 def model_tank(scenes: list[Scene]) -> Tank:

@@ -1,6 +1,6 @@
 """The candidates of an inference: evolved once for an arena and a step, then filmed as the animal was."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +13,7 @@ from sspp_mesa.analysis.matching import DECOY, Matcher
 from sspp_mesa.analysis.movement import movement_measures
 from sspp_mesa.errors import InputError
 from sspp_mesa.store.run import Run
-from sspp_mesa.studies.evolve import evolve_all
+from sspp_mesa.studies.evolve import Progress, evolve_all
 from sspp_mesa.studies.experiments import preset
 from sspp_mesa.studies.infer_store import kept
 from sspp_mesa.studies.runs import default_folder
@@ -118,19 +118,17 @@ def evolve_library(
     folder: Path | None = None,
     turn_costs: tuple[float, ...] = TURN_COSTS,
     size: Mapping[str, int] = SIZE,
-    **running: Any,
+    workers: int | None = None,
+    progress: Callable[[Progress], None] | None = None,
 ) -> Library:
-    """Evolve the candidates, or take them from `folder`, where they are stored for the next animal.
-
-    `running` goes to `evolve_all`.
-    """
+    """Evolve the candidates, or take them from `folder`, where they are stored for the next animal."""
     shared = tank.settings(False) | {"speed": round(step * RADIUS, 1)} | SIZE | dict(size)
     # Survival is solved in the first generation; later ones only drift.
     goals = {"survive": {"objective": "survive", "generations": min(shared["generations"], 6)}}
     goals |= {candidate_name("explore", cost): {"turn_penalty": cost} for cost in turn_costs}
     experiments = [preset("reference", **shared | goal | {"name": name}) for name, goal in goals.items()]
     plan = [(experiment, folder and default_folder(experiment, folder)) for experiment in experiments]
-    return Library(tank, step, dict(zip(goals, evolve_all(plan, **running), strict=True)), folder)
+    return Library(tank, step, dict(zip(goals, evolve_all(plan, workers, progress=progress), strict=True)), folder)
 
 
 def agent_lives(experiment: Any, genomes: np.ndarray, steps: int, rng: np.random.Generator) -> list[list[np.ndarray]]:

@@ -147,9 +147,9 @@ def _stack(array: Any, choices: Choices, source: str, rate: Any = None) -> pd.Da
     """An array of (frames, 2) or (frames, individuals, 2); `rate` is in frames a second."""
     array = np.asarray(array)
     if array.ndim == 2 and choices.x is not None:
-        return _named_arrays(
-            [f"column {i + 1}" for i in range(array.shape[1])], lambda n: array[:, int(n[7:]) - 1], choices
-        )
+        limits.check(array.shape[1], limits.COLUMNS, "columns", "Frames go along the first axis.")
+        numbered = {f"column {i}": column for i, column in enumerate(array.T, 1)}
+        return _named_arrays(list(numbered), numbered.__getitem__, choices)
     if array.ndim not in (2, 3) or array.shape[-1] != 2 or array.dtype.kind not in "fiu":
         raise InputError(
             f"it holds {array.dtype} of shape {array.shape}. Save numbers as (frames, 2) or (frames, individuals, 2), "

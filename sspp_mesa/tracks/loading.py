@@ -1,5 +1,6 @@
 """Several files, read, cleaned and placed in their arenas."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -84,4 +85,6 @@ def _by_video(sources: Sequence[Source]) -> dict[str, dict[str, Source]]:
         video = path.with_name(f"{path.stem[: animal.start()]}_*{path.suffix}") if animal else path
         videos[video][animal[0][1:] if animal else ""] = source
     distinct = len({path.name for path in videos}) == len(videos)
-    return {path.name if distinct else str(path): group for path, group in videos.items()}
+    # A name that is not UTF-8, as from an old archive, could be neither drawn nor written.
+    names = (os.fsencode(path.name if distinct else path).decode(errors="backslashreplace") for path in videos)
+    return dict(zip(names, videos.values(), strict=True))

@@ -11,7 +11,7 @@ import pandas as pd
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks.cleaning import in_order, individual_rows, piece_starts
 from sspp_mesa.tracks.fitting import fit_tank, separate_arenas
-from sspp_mesa.tracks.steps import along, cut_chords, cut_kicks, turns, wrap
+from sspp_mesa.tracks.steps import Cuts, along, cut_chords, cut_kicks, turns, wrap
 from sspp_mesa.tracks.tanks import RADIUS, Tank, parse_arena
 
 SHORTEST_STEP, LONGEST_STEP = 0.005, 1.0  # shares of R
@@ -32,10 +32,7 @@ class Trail:
 
         `wall_distance` is in px, and 0 outside the tank. `wall_angle` is positive with the wall on the right.
         """
-        if step is None:
-            cuts = cut_kicks(self.x, self.y, self.starts, SHORTEST_STEP * RADIUS)
-        else:
-            cuts = cut_chords(self.x, self.y, self.starts, step * RADIUS)
+        cuts = self._kicks if step is None else cut_chords(self.x, self.y, self.starts, step * RADIUS)
         steps = turns(self.x, self.y, cuts)
         distance, normal = self.tank.closest_wall(steps["x"].to_numpy(), steps["y"].to_numpy(), self.y_down)
         return steps.assign(wall_distance=distance.clip(0), wall_angle=wrap(steps["heading"].to_numpy() - normal))
@@ -44,6 +41,10 @@ class Trail:
         """The place along the rows at which each step of half that length ends."""
         at, piece = cut_chords(self.x, self.y, self.starts, step * RADIUS / 2)
         return at[1:][np.diff(piece) == 0]
+
+    @cached_property
+    def _kicks(self) -> Cuts:
+        return cut_kicks(self.x, self.y, self.starts, SHORTEST_STEP * RADIUS)
 
 
 @dataclass(frozen=True)

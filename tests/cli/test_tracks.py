@@ -18,12 +18,13 @@ def test_the_sample_gives_a_report_in_which_names_stay_text(sspp, tmp_path):
     assert (tmp_path / "sample.csv").read_text().startswith("SIMULATED")
     tracks = pd.read_csv("sample.csv", skiprows=1)
     names = {1: "<script>alert(1)</script>", 2: "=1+1", 3: "Léa $x_{$ B"}
-    tracks.assign(individual=tracks["individual"].map(names)).to_csv("tank é 3.csv", index=False)
-    result = sspp("tank é 3.csv", "--out", "my report")
+    tracks.assign(individual=tracks["individual"].map(names), keypoint="=<script>").to_csv("=é 3.csv", index=False)
+    result = sspp("=é 3.csv", "--out", "my report")
     assert result.exit_code == 0 and "y assumed down" in result.output
     page = (tmp_path / "my report/report.html").read_text(encoding="utf-8")
     assert "<script>" not in page and "&lt;script&gt;alert(1)" in page
     assert set(pd.read_csv("my report/individuals.csv")["individual"]) == {names[1], "'=1+1", names[3]}
+    assert pd.read_csv("my report/files.csv").loc[0, ["file", "keypoint"]].tolist() == ["'=é 3.csv", "'=<script>"]
     summary = json.loads((tmp_path / "my report/summary.json").read_text())
     assert summary["turn_wall_left_deg"] < 0 < summary["turn_wall_right_deg"]
     assert len(pd.read_csv("my report/steps.csv")) == summary["turns"]

@@ -1,3 +1,6 @@
+import os
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,6 +71,12 @@ def test_a_still_animal_in_a_plate_is_left_out_and_counted():
     recordings = load_recordings(pd.concat(wells).assign(arena=lambda table: table["individual"]))
     assert [scene.tank.radius for scene in recordings.scenes] == approx([9, 9], abs=0.01)
     assert recordings.files["too_still"].tolist() == [2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_file_name_that_is_not_utf_8_is_shown_escaped(tmp_path):
+    circling(9).to_csv(path := tmp_path / os.fsdecode(b"caf\xe9.csv"), index=False)
+    assert load_recordings(path).scenes[0].name == r"caf\xe9.csv"
 
 
 def test_trex_files_of_one_video_are_one_group(tmp_path):
