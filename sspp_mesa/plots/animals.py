@@ -33,8 +33,8 @@ def arenas_figure(scenes: list["Scene"]) -> Figure:
             ax.plot(*broken, color=COLOURS[0], linewidth=0.4, alpha=0.7)
         else:
             every = -(-len(x) * len(scenes) // _MOST_DOTS)
-            dots = {"markersize": 1.5, "markeredgewidth": 0, "rasterized": len(scenes) == 1}  # each takes a whole page
-            ax.plot(x[::every], y[::every], ".", color=COLOURS[0], **dots)
+            alone = len(scenes) == 1  # each rasterised artist takes a whole page of pixels
+            ax.plot(x[::every], y[::every], ".", color=COLOURS[0], markersize=1.5, markeredgewidth=0, rasterized=alone)
         outline = scene.tank.outline
         ax.plot(*outline.exterior.xy, color=COLOURS[5], linewidth=1.8)
         for zone in getattr(inner := outline.buffer(-0.2 * scene.tank.radius), "geoms", [inner]):

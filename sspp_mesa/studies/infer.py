@@ -156,7 +156,7 @@ def _judgeable(scenes: list[Scene], step: float) -> tuple[list[_Animal], list[st
 
 def _judged(library: Library, viewings: list[Viewing], windows: list[pd.DataFrame]) -> list[tuple[np.ndarray, ...]]:
     """`Matcher.judge` for each animal. A forest is slow to ask even about one row, so like viewings go together."""
-    judged = {}
+    judged: dict[int, tuple[np.ndarray, ...]] = {}
     for viewing in dict.fromkeys(viewings):
         alike = [i for i, own in enumerate(viewings) if own == viewing]
         ends = np.cumsum([len(windows[i]) for i in alike])[:-1]
