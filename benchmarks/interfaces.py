@@ -1,67 +1,104 @@
 """Each feature through Python and the command line: at a small size, the usual one, and ten times that.
 
-Cold is a first use, which compiles. The explorer is in `benchmarks.explorer`, and tracks in `benchmarks.tracks`.
+Cold is a first use at the small size, which compiles. `benchmarks.explorer` and `benchmarks.tracks` have the rest.
 """
 
+import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds, run_command
+from sspp_mesa.school.starts import draw_starts
 from sspp_mesa.wall.starts import random_starts
 
-WALL = sspp.preset("reference", seed=11)
+WALL, FISH = sspp.preset("reference", seed=11), sspp.preset("travel", seed=11)
+WALKER, SWIMMER = (sspp.gallery.load(name).genome for name in ("reference", "travel"))
 
 
-def python_calls() -> None:
-    rng, champion = np.random.default_rng(11), sspp.gallery.load("reference").genome
+def rng() -> np.random.Generator:
+    return np.random.default_rng(11)
 
-    def starts(count: int) -> np.ndarray:
-        return random_starts(WALL, rng, count)
 
-    calls: dict[str, tuple[Callable[[int], object], tuple[int, ...]]] = {
-        "evaluate, random brains (agents)": (
-            lambda n: sspp.evaluate(WALL, rng.uniform(-50, 50, (n, 13)), starts(4)),
-            (1, 20_000, 200_000),
-        ),
-        "evolve, 5 generations (agents)": (
-            lambda n: sspp.evolve(WALL.replace(population=n, generations=5)),
-            (50, 2000, 20_000),
-        ),
-        "record (lives)": (lambda n: sspp.record(WALL, champion, starts(n)), (1, 100, 1000)),
-        "ArenaModel (lives)": (lambda n: sspp.ArenaModel(WALL, champion, starts(n)).run_model(), (1, 3, 30)),
-        "mean rule (genomes)": (
-            lambda n: sspp.analysis.mean_rule_of(WALL, rng.uniform(-50, 50, (n, 13))),
-            (1, 1000, 10_000),
-        ),
-    }
-    for name, (call, sizes) in calls.items():
-        call(sizes[0])
-        times = (best_seconds(lambda n=n, call=call: call(n), repeats=1)[0] for n in sizes)
-        print(f"{name:34}", "   ".join(f"{n:,}: {seconds:.3f} s" for n, seconds in zip(sizes, times, strict=True)))
+def starts(count: int) -> np.ndarray:
+    return random_starts(WALL, rng(), count)
+
+
+def swim(fish: int) -> None:
+    sspp.SchoolModel(FISH, SWIMMER, fish=fish, max_steps=600).run_model()
+
+
+CALLS: dict[str, tuple[Callable[[int], object], tuple[int, ...]]] = {
+    "evaluate, random brains (agents)": (
+        lambda n: sspp.evaluate(WALL, rng().uniform(-50, 50, (n, 13)), starts(4)),
+        (1, 20_000, 200_000),
+    ),
+    "evaluate, all die at once (agents)": (
+        lambda n: sspp.evaluate(WALL, np.zeros((n, 13)), starts(4)),
+        (1, 20_000, 200_000),
+    ),
+    "evolve, 5 generations (agents)": (
+        lambda n: sspp.evolve(WALL.replace(population=n, generations=5)),
+        (50, 2000, 20_000),
+    ),
+    "record (lives)": (lambda n: sspp.record(WALL, WALKER, starts(n)), (1, 100, 1000)),
+    "ArenaModel (lives)": (lambda n: sspp.ArenaModel(WALL, WALKER, starts(n)).run_model(), (1, 3, 30)),
+    "mean rule (genomes)": (
+        lambda n: sspp.analysis.mean_rule_of(WALL, rng().uniform(-50, 50, (n, 13))),
+        (1, 1000, 10_000),
+    ),
+    "fish evaluate (genomes)": (
+        lambda n: sspp.evaluate(FISH, rng().random((n, FISH.genes)), draw_starts(FISH, rng(), 2)),
+        (1, 100, 1000),
+    ),
+    "fish record (groups)": (lambda n: sspp.record(FISH, SWIMMER, draw_starts(FISH, rng(), n)), (1, 10, 100)),
+    "SchoolModel, 600 steps (fish)": (swim, (2, 5, 50)),
+}
+
+# Later lines use the runs of earlier ones. {n} is the size, and {out} a new name.
+COMMANDS = {
+    "evolve --population {n} --generations 5 --out {out}": (50, 2000, 20_000),
+    "evolve --population 200 --generations 10 --trials {n} --out {out}": (1, 3, 30),
+    "evolve aggregate --generations 10 --trials {n} --out {out}": (1, 3, 30),
+    "replay 1-1 --steps {n} --out {out}.csv": (5, 500, 5000),
+    "replay 1-1 --steps {n} --out {out}.gif": (5, 50, 500),
+    "report 1-{n} --out {out}": (1, 3, 30),
+    "report 2-{n} --out {out}": (1, 3, 30),
+    "sweep {n}.toml --out {out}": (2, 6, 60),
+}
+
+
+def python_call(name: str) -> None:
+    call, sizes = CALLS[name]
+    (cold,) = best_seconds(partial(call, sizes[0]), repeats=1)
+    times = best_seconds(*(partial(call, size) for size in sizes), repeats=2)
+    print(f"{name:36} cold {cold:4.1f} s  ", "  ".join(f"{n:,}: {t:.3f} s" for n, t in zip(sizes, times, strict=True)))
 
 
 def commands(folder: Path) -> None:
-    (folder / "sweep.toml").write_text("population = 200\ngenerations = 10\n[sweep]\nspeed = [10, 20, 50]\n")
-    lines = [
-        "evolve --population 200 --generations 10 --out wall{}",
-        "evolve aggregate --generations 10 --out fish{}",
-        "replay wall0 --out life{}.csv",
-        "replay wall0 --out life{}.gif",
-        "report wall0 --out report{}",
-        "report fish0 --out fish-report{}",
-        "sweep sweep.toml --out sweep{}",
-    ]
-    for number, line in enumerate(lines):
-        cache = folder / f"cache{number}"
-        (cold, _), (warm, peak) = (run_command(*line.format(n).split(), folder=folder, cache=cache) for n in (0, 1))
-        print(f"sspp {line.format(''):55} cold {cold:5.1f} s   warm {warm:5.1f} s   {peak:4.0f} MB")
+    for number, (line, sizes) in enumerate(COMMANDS.items()):
+        figures = []
+        for label, size in (("cold", sizes[0]), *zip(sizes, sizes, strict=True)):
+            speeds = np.linspace(10, 50, min(size, 99)).tolist()
+            (folder / f"{size}.toml").write_text(f"population = 200\ngenerations = 10\n[sweep]\nspeed = {speeds}\n")
+            arguments = line.format(n=size, out=f"{number}-{label}").split()
+            seconds, peak = run_command(*arguments, folder=folder, cache=folder / f"cache{number}")
+            figures.append(f"{label}: {seconds:.1f} s")
+        print(f"sspp {line:66}", "  ".join(figures), f" {peak:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
-    python_calls()
+    if len(sys.argv) > 1:
+        python_call(sys.argv[1])
+        raise SystemExit
     with tempfile.TemporaryDirectory() as scratch:
+        for feature in CALLS:  # each in a new process with an empty cache
+            cache = {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=scratch)}
+            subprocess.run([sys.executable, "-m", __spec__.name, feature], env=os.environ | cache, check=True)
         commands(Path(scratch))
