@@ -1,6 +1,7 @@
 """A visitor's uploaded files, kept in a temporary folder that goes with their tab."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,18 +12,33 @@ MOST_FILES = 50
 
 
 class Uploads:
-    """Files arrive in pieces, as one message holds 16 MB at most. The oldest make room for new ones."""
+    """The files that were last chosen. They arrive in pieces, as one message holds 16 MB at most."""
 
     def __init__(self) -> None:
         self._folder: TemporaryDirectory[str] | None = None
         self._files: dict[str, tuple[Path, int]] = {}  # by the name that the browser gave: its path and full size
 
-    def receive(self, name: str, size: int, offset: int, data: bytes) -> None:
-        """Store the piece at `offset` of a file of `size` bytes."""
-        if size > LARGEST_TOTAL:
-            raise InputError(f"{name} is over the explorer's {LARGEST_TOTAL // 1_000_000} MB. Use the command line.")
-        if offset == 0:
-            self._begin(name, size)
+    def expect(self, files: Sequence[tuple[str, int]]) -> None:
+        """Make room for files of these names and sizes in place of the last, or refuse before a byte is sent."""
+        mend = "For more, use sspp tracks."
+        if len(files) > MOST_FILES:
+            raise InputError(f"You chose {len(files):,} files, and the explorer takes {MOST_FILES}. {mend}")
+        if (total := sum(size for _, size in files)) > LARGEST_TOTAL:
+            raise InputError(
+                f"You chose {total / 1e6:,.1f} MB, and the explorer takes {LARGEST_TOTAL / 1e6:g} MB. {mend}"
+            )
+        self.clear()
+        self._folder = TemporaryDirectory(prefix="sspp-uploads-", ignore_cleanup_errors=True)
+        for name, size in files:
+            path = Path(self._folder.name) / (re.sub(r"[^\w .()+-]", "_", name).strip(". ") or "file")
+            try:
+                path.touch(exist_ok=False)
+            except OSError as error:
+                raise InputError(f"{name} cannot be stored: {error.strerror}. Rename it.") from None
+            self._files[name] = path, size
+
+    def receive(self, name: str, offset: int, data: bytes) -> None:
+        """Store the piece at `offset` of an expected file."""
         path = self.path(name)
         if offset != path.stat().st_size or offset + len(data) > self._files[name][1]:
             raise InputError(f"{name} did not arrive whole. Choose it again.")
@@ -30,7 +46,7 @@ class Uploads:
             file.write(data)
 
     def path(self, name: str) -> Path:
-        """Where the file of that name is. It keeps its suffix, and as much of its name as is harmless."""
+        """Where the file of that name is. It keeps as much of its name as is harmless."""
         if name not in self._files:
             raise InputError(f"{name[:100]} is no longer on the server. Choose it again.")
         return self._files[name][0]
@@ -41,13 +57,3 @@ class Uploads:
         if self._folder is not None:
             self._folder.cleanup()
             self._folder = None
-
-    def _begin(self, name: str, size: int) -> None:
-        self._folder = self._folder or TemporaryDirectory(prefix="sspp-uploads-", ignore_cleanup_errors=True)
-        path = Path(self._folder.name) / (re.sub(r"[^\w .()+-]", "_", name)[-60:].strip(". ") or "file")
-        for other in [other for other, (taken, _) in self._files.items() if taken == path]:
-            del self._files[other]
-        while len(self._files) >= MOST_FILES or size + sum(n for _, n in self._files.values()) > LARGEST_TOTAL:
-            self._files.pop(next(iter(self._files)))[0].unlink()
-        path.write_bytes(b"")
-        self._files[name] = path, size

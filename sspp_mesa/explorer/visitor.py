@@ -47,7 +47,7 @@ class _Job:
 class Visitor:
     """`state` is where pages keep what lasts between calls, each under its own name."""
 
-    def __init__(self, send: Callable[[dict[str, Any], list[Any]], None]) -> None:
+    def __init__(self, send: Callable[[dict[str, Any], list[Any]], None] = lambda *_: None) -> None:
         self.state: dict[str, Any] = {}
         self.uploads = Uploads()
         self._send = send

@@ -11,7 +11,8 @@ CIRCLING = "id,x,y\n" + "".join(f"<b>Léa</b>,{9 * np.cos(a):.4f},{9 * np.sin(a)
 
 
 def send(visitor, name, text):
-    visitor.uploads.receive(name, len(text.encode()), 0, text.encode())
+    visitor.uploads.expect([(name, len(text.encode()))])
+    visitor.uploads.receive(name, 0, text.encode())
     return [name]
 
 
@@ -30,8 +31,8 @@ def test_a_refusal_names_the_file_and_not_the_servers_folder(visitor):
 
 
 def test_uploads_have_lower_limits_than_the_command(visitor):
-    wide = ",".join(f"x{i},y{i}" for i in range(500)) + "\n" + "1,2," * 500
-    with pytest.raises(InputError, match="the limit is 800"):
+    wide = ",".join(f"x{i},y{i}" for i in range(600)) + "\n" + "1,2," * 600
+    with pytest.raises(InputError, match="the limit is 1,000"):
         next(animals.read(visitor, send(visitor, "a.csv", wide)))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.explorer import turns, uploads
+from sspp_mesa.explorer import turns
 from sspp_mesa.explorer.messages import pack
 from sspp_mesa.explorer.visitor import MOST_JOBS, call
 
@@ -77,22 +77,29 @@ def test_values_that_json_lacks_are_converted():
 
 
 def test_an_upload_is_joined_in_its_own_folder_and_goes_with_the_tab(client):
-    for name in ("../fish é.csv", "other.csv"):
-        client.call("shell.upload", name=name, size=6, offset=0, data=b"abc")
-        client.call("shell.upload", name=name, size=6, offset=3, data=b"def")
-    path = client.visitor.uploads.path("../fish é.csv")
-    assert (path.read_bytes(), path.suffix) == (b"abcdef", ".csv")
-    assert path.parent == client.visitor.uploads.path("other.csv").parent
+    # DeepLabCut's files differ only at the start of a long name.
+    long = [f"{n}DLC_resnet50_zebrafish_open_fieldOct12shuffle1_1030000_el_filtered.csv" for n in (1, 2)]
+    names = ["../fish é.csv", *long]
+    client.call("shell.expect", files=[[name, 6] for name in names])
+    for name in names:
+        client.call("shell.upload", name=name, offset=0, data=b"abc")
+        client.call("shell.upload", name=name, offset=3, data=b"def")
+    paths = [client.visitor.uploads.path(name) for name in names]
+    assert [path.name for path in paths] == ["_fish é.csv", *long]
+    assert {(path.read_bytes(), path.parent) for path in paths} == {(b"abcdef", paths[0].parent)}
     client.visitor.leave()
-    assert not path.parent.exists()
+    assert not paths[0].parent.exists()
 
 
-def test_uploads_are_bounded(client, monkeypatch):
-    monkeypatch.setattr(uploads, "LARGEST_TOTAL", 10)
-    with pytest.raises(InputError, match="is over"):
-        client.call("shell.upload", name="a.csv", size=11, offset=0, data=b"")
+def test_uploads_are_bounded_before_they_are_sent_and_a_refusal_keeps_the_last(client):
+    client.call("shell.expect", files=[["a.csv", 6]])
+    with pytest.raises(InputError, match=r"You chose 300\.0 MB, and the explorer takes 200 MB"):
+        client.call("shell.expect", files=[["b.csv", 150_000_000], ["c.csv", 150_000_000]])
+    with pytest.raises(InputError, match="You chose 51 files"):
+        client.call("shell.expect", files=[[f"{n}.csv", 1] for n in range(51)])
     with pytest.raises(InputError, match="did not arrive whole"):
-        client.call("shell.upload", name="a.csv", size=6, offset=0, data=b"1234567")
-    client.call("shell.upload", name="b.csv", size=6, offset=0, data=b"123456")
+        client.call("shell.upload", name="a.csv", offset=0, data=b"1234567")
+    with pytest.raises(InputError, match=r"b>\.csv cannot be stored"):
+        client.call("shell.expect", files=[["b<.csv", 1], ["b>.csv", 1]])
     with pytest.raises(InputError, match="no longer on the server"):
         client.visitor.uploads.path("a.csv")

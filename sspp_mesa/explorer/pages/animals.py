@@ -13,6 +13,7 @@ from sspp_mesa.analysis.paths import inferred_rule
 from sspp_mesa.analysis.rules import RULE_BINS, rule_of
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.explorer.uploads import LARGEST_TOTAL, MOST_FILES
 from sspp_mesa.explorer.visitor import Visitor, call
 from sspp_mesa.studies.animals import BINS, describe_arenas, following_turn
 from sspp_mesa.studies.animals_sample import sample_tracks
@@ -26,7 +27,7 @@ from sspp_mesa.tracks.tanks import RADIUS, Tank
 from sspp_mesa.wall.recorder import record
 from sspp_mesa.wall.starts import random_starts
 
-SHARE_OF_LIMITS = 0.04  # two million positions: a class shares this server
+SHARE_OF_LIMITS = LARGEST_TOTAL / limits.FILE_BYTES  # of every limit on tracks, since a class shares this server
 MOST_ANIMALS = 30
 MOST_STEPS = 10_000  # that are replayed
 SIZE = {"population": 400, "generations": 40, "sampling": "uniform"}
@@ -50,7 +51,7 @@ class _Animal:
 @call
 def read(
     visitor: Visitor,
-    files: Annotated[list[Text], Field(max_length=MOST_ANIMALS)],
+    files: Annotated[list[Text], Field(max_length=MOST_FILES)],
     arena: Text = "auto",
     step: Text | float = 0.1,
     y: Literal["usual", "down", "up"] = "usual",
@@ -68,8 +69,11 @@ def read(
     visitor.state["animals"] = list(animals.values())
     notes = [*reading_notes(recordings)[:3], *arena_doubts(describe_arenas(recordings.scenes))]
     if not paths:
-        notes[0] = "Simulated, not real: three walkers that obey the fish's equation 2.1, with noise."
-    yield {"animals": list(animals), "notes": notes, "arena": _in_words(recordings.scenes[0].tank)}
+        notes[0] = "Simulated, not real: three walkers that turn from the wall as real fish do, with noise."
+    if (count := recordings.files["individuals"].sum()) > len(animals):
+        notes.append(f"{len(animals)} of the {count:,} animals are listed: those with the longest tracks.")
+    notes.append(f"The {'first ' * (len(recordings.scenes) > 1)}arena is {_in_words(recordings.scenes[0].tank)}.")
+    yield {"animals": list(animals), "notes": notes}
 
 
 @call
@@ -84,7 +88,7 @@ def agent(
     pool: Pool,
     number: NonNegativeInt = 0,
     goal: Literal["survive", "explore"] = "explore",
-    cost: Annotated[float, Field(ge=0, le=10)] = 0.1,
+    cost: Annotated[float, Field(ge=0, le=10)] = 0,
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0,
 ) -> Iterator[dict[str, Any]]:
     """Evolve an agent in that animal's arena and at its step: the generation so far, and at last its steps and rule."""
@@ -111,7 +115,7 @@ def agent(
 
 
 def warm_up() -> None:
-    visitor = Visitor(print)
+    visitor = Visitor()
     next(read(visitor, []))
     with Pool(1) as pool:
         list(agent(visitor, pool))
@@ -119,7 +123,7 @@ def warm_up() -> None:
 
 def _in_words(tank: Tank) -> str:
     x, y = tank.outline.centroid.coords[0]
-    return f"The arena is a {tank.shape} about ({x:.4g}, {y:.4g}), with R = {tank.radius:.3g} in the file's units."
+    return f"a {tank.shape} about ({x:.4g}, {y:.4g}), with R = {tank.radius:.3g} in the file's units"
 
 
 def _chosen(visitor: Visitor, number: int) -> _Animal:

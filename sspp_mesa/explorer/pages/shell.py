@@ -7,6 +7,8 @@ from pydantic import Field, NonNegativeInt
 from sspp_mesa.explorer import library
 from sspp_mesa.explorer.visitor import Visitor, call
 
+FileName = Annotated[str, Field(max_length=300)]
+
 
 @call
 def opening(visitor: Visitor) -> dict[str, str] | None:
@@ -18,8 +20,12 @@ def opening(visitor: Visitor) -> dict[str, str] | None:
 
 
 @call
-def upload(
-    visitor: Visitor, name: Annotated[str, Field(max_length=300)], size: NonNegativeInt, offset: int, data: bytes
-) -> None:
+def expect(visitor: Visitor, files: list[tuple[FileName, NonNegativeInt]]) -> None:
+    """The name and size of each file that is about to be sent."""
+    visitor.uploads.expect(files)
+
+
+@call
+def upload(visitor: Visitor, name: FileName, offset: int, data: bytes) -> None:
     """One piece of a file."""
-    visitor.uploads.receive(name, size, offset, data)
+    visitor.uploads.receive(name, offset, data)

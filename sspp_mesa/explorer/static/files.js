@@ -29,14 +29,16 @@ export function acceptDrops(element, onchosen) {
   };
 }
 
-/** Send a File to the server. Returns the name to give to `visitor.uploads.path`. */
-export async function upload(file, onprogress = () => {}) {
-  for (let offset = 0; offset < file.size || offset === 0; offset += PIECE) {
-    const data = await file.slice(offset, offset + PIECE).arrayBuffer();
-    await call("shell.upload", { name: file.name, size: file.size, offset, data });
-    onprogress(Math.min(1, (offset + PIECE) / file.size));
+/** Send Files to the server, in place of any before. Returns the names to give to `visitor.uploads.path`. */
+export async function upload(files, onprogress) {
+  await call("shell.expect", { files: files.map(({ name, size }) => [name, size]) });
+  for (const file of files) {
+    for (let offset = 0; offset < file.size; offset += PIECE) {
+      onprogress(file.name, offset / file.size);
+      await call("shell.upload", { name: file.name, offset, data: await file.slice(offset, offset + PIECE).arrayBuffer() });
+    }
   }
-  return file.name;
+  return files.map(({ name }) => name);
 }
 
 export function copy(words, what) {

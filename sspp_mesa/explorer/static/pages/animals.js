@@ -56,12 +56,14 @@ export default function (root, shell) {
 
   function take(chosen) {
     return note.guard(async () => {
-      const names = [];
-      for (const file of chosen) names.push(await upload(file, (share) => notes.replaceChildren(`Sending ${file.name}: ${number(100 * share)}%`)));
+      const names = await upload(chosen, (name, share) => notes.replaceChildren(`Sending ${name}: ${number(100 * share)}%`));
+      notes.replaceChildren("Reading…");
       // An arena's measures belong to the file before.
       await read(state.arena.includes(":") && files.length ? { arena: "" } : {}, names).catch((error) => {
         files = names; // so that a mended arena or step applies to this file
         notes.replaceChildren();
+        which.offer([]);
+        player.load(0);
         for (const each of [animal, agent]) each.set(null);
         evolving?.stop();
         evolvedFor = null;
@@ -77,7 +79,7 @@ export default function (root, shell) {
     change(changes);
     note.set();
     const advice = "For intervals and fits, run sspp tracks. To rank the goals, run sspp infer.";
-    notes.replaceChildren(...[...found.notes, found.arena, advice].map((line) => h("p.hint", line)));
+    notes.replaceChildren(...[...found.notes, advice].map((line) => h("p.hint", line)));
     which.offer(found.animals.map((name, i) => [i, /^\d+$/.test(name) ? `Animal ${name}` : name]));
     await show();
   }
@@ -166,13 +168,12 @@ function drawFloor(context, width, height, arena) {
 
 function drawPath(context, width, height, { x, y, piece, arena }, at, colour) {
   const floor = drawFloor(context, width, height, arena);
-  const place = (u, v) => floor.at(u, v);
   const last = Math.floor(at);
   const share = piece[last + 1] === piece[last] ? at - last : 0;
-  const head = place(...[x, y].map((axis) => axis[last] + (share && share * (axis[last + 1] - axis[last]))));
+  const head = floor.at(...[x, y].map((axis) => axis[last] + (share && share * (axis[last + 1] - axis[last]))));
   for (const [steps, ink, thickness] of [[15 * TAIL, faded(colour, 0.3), 1], [TAIL, colour, 2]]) {
     context.beginPath();
-    for (let i = Math.max(0, last - steps); i <= last; i++) context[piece[i] === piece[i - 1] ? "lineTo" : "moveTo"](...place(x[i], y[i]));
+    for (let i = Math.max(0, last - steps); i <= last; i++) context[piece[i] === piece[i - 1] ? "lineTo" : "moveTo"](...floor.at(x[i], y[i]));
     context.lineTo(...head);
     Object.assign(context, { strokeStyle: ink, lineWidth: thickness }).stroke();
   }
