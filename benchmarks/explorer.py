@@ -5,13 +5,16 @@ server's own cores would measure Chromium.
 """
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import count
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any
+from unittest.mock import patch
 from uuid import uuid4
 
 import numpy as np
@@ -21,6 +24,7 @@ from solara.server.kernel import deserialize_binary_message
 from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.browsing import Server, Tab, browser_and_server
+from benchmarks.explorer_pages import every_page
 
 VISITORS, EVOLVING = 30, 10
 CLICK_EVERY = 2.0  # seconds, for each visitor who is not evolving
@@ -119,12 +123,6 @@ def summary(waits: list[float]) -> str:
 
 
 def one_visitor(browser: Browser, server: Server) -> None:
-    warm = Tab(browser, server.url)  # wait until the server has warmed up
-    warm.open('#evolve?settings={"population":8,"generations":1}&start=true').get_by_text("Finished").wait_for()
-    warm.close()
-    process = psutil.Process(server.pid)
-    while process.cpu_percent(0.5) > 10:
-        pass
     tab, began = Tab(browser, server.url), time.perf_counter()
     page = tab.open()
     page.wait_for_function("document.querySelector('.watch .square').dataset.step > 0")
@@ -169,6 +167,7 @@ def whole_class(browser: Browser, server: Server) -> None:
 
 
 if __name__ == "__main__":
-    with browser_and_server() as both:
+    with TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache), browser_and_server() as both:
+        every_page(*both)
         one_visitor(*both)
         whole_class(*both)
