@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
 
 from sspp_mesa.explorer.pages import PAGES
 
@@ -80,7 +80,7 @@ def browser_and_server() -> Iterator[tuple[Browser, Server]]:
 
 
 class Tab:
-    """One visitor. Requests to any other address are blocked; they and script errors are kept in `faults`."""
+    """One visitor. Requests to any other address are blocked; `faults` keeps them, and scripts' complaints."""
 
     def __init__(self, browser: Browser, url: str, size: tuple[int, int] = PROJECTOR, **options: Any) -> None:
         self.url, self.faults = url, list[str]()
@@ -90,9 +90,11 @@ class Tab:
         self.context.route(outside, lambda route: (self.faults.append(route.request.url), route.abort()))
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
-        self.page.on(
-            "console", lambda note: note.type == "error" and self.faults.append(f"{note.text} {note.location}")
-        )
+        self.page.on("console", self._note)
+
+    def _note(self, note: ConsoleMessage) -> None:
+        if note.type == "error" or "Vue" in note.text:
+            self.faults.append(f"{note.text} {note.location}")
 
     def open(self, link: str = "") -> Page:
         """Go to a link such as "#watch", and wait until its page is ready."""

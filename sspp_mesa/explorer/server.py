@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import solara.settings
+import solara.widgets
 import uvicorn
 from starlette.responses import Response
 from starlette.routing import Mount, WebSocketRoute
@@ -45,6 +46,8 @@ def configure_solara() -> None:
     settings.kernel.max_count = MOST_VISITORS
     settings.theme.title, settings.theme.loader, settings.theme.show_banner = TITLE, "plain", False
     settings.assets.fontawesome_enabled = False
+    # The explorer keeps the address itself, and Solara's script for that has a typo of which Vue warns.
+    solara.widgets.Navigator.template_file = str(STATIC / "solara" / "navigator.vue")
     _serve_only_known_files()
     _refuse_other_sites()
     warnings.filterwarnings("ignore", "Cookies with samesite=none")  # only matters inside another site's frame

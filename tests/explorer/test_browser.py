@@ -237,3 +237,12 @@ def test_sspp_explore_opens_on_a_run_with_the_users_own_code_in_a_polygon(visit,
         page.get_by_text("Goal", exact=True).click()
         expect(shown(page, "Objective")).to_have_value("wages")
         page.close()
+
+
+def test_settings_that_the_search_ignores_are_hidden(visit):
+    page = visit('#evolve?settings={"selection":"tournament"}&reveal=["selection"]')
+    expect(page.get_by_label("Tournament size")).to_be_visible()
+    page.get_by_label("Search", exact=True).select_option("cmaes")
+    expect(page.get_by_label("Sigma")).to_be_visible()
+    expect(page.get_by_label("Tournament size")).to_be_hidden()
+    expect(page.locator("summary", has_text="Mutation")).to_be_hidden()

@@ -129,7 +129,7 @@ def save(visitor: Visitor, name: Annotated[str, Field(max_length=200)]) -> str:
 
 
 def warm_up() -> None:
-    visitor = Visitor(lambda *_: None)
+    visitor = Visitor()
     list(run(visitor, {"population": 8, "generations": 1}, 0, turns.scoring_pool()))
     swarm(visitor, 0)
 

@@ -116,7 +116,7 @@ def swim(
 
 def warm_up() -> None:
     for brain in "travel", HAND_WRITTEN_NAME:
-        list(swim(Visitor(print), brain, fish=2))
+        list(swim(Visitor(), brain, fish=2))
 
 
 def _chosen(brain: str, run: str | None, trial: int, seed: int) -> tuple[SchoolExperiment, Any, list[int]]:

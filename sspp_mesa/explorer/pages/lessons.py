@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from markdown import markdown
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from sspp_mesa.explorer.pages import watch
 from sspp_mesa.explorer.visitor import Visitor, call
 
 FOLDER = Path(__file__).parent.parent / "lessons"
@@ -53,3 +54,11 @@ def read_lessons() -> list[Lesson]:
 @call
 def catalogue(visitor: Visitor) -> list[dict[str, Any]]:
     return [lesson.model_dump() for lesson in read_lessons()]
+
+
+def warm_up() -> None:
+    """Compile the worlds that lessons show, so that a class never waits for one."""
+    for lesson in read_lessons():
+        for step in lesson.steps:
+            if step.page == "watch" and "settings" in step.run:
+                watch.warm_up(**step.run["settings"])

@@ -160,10 +160,10 @@ def path_file(visitor: Visitor, settings: Settings, genome: list[float], start: 
     return record(*_checked(settings, genome, start)).to_csv()
 
 
-def warm_up() -> None:
-    visitor = Visitor(lambda *_: None)
+def warm_up(**settings: Any) -> None:
+    visitor = Visitor()
     brain = choose(visitor, "gallery:reference")
-    live(visitor, brain["settings"], brain["genome"])
+    live(visitor, brain["settings"] | settings, brain["genome"])
 
 
 @lru_cache(maxsize=16)

@@ -6,18 +6,18 @@ const percent = (share) => number(100 * share) + (Number.isFinite(share) ? "%" :
 const MARKS = { passed: "✓", failed: "✗", waiting: "·" };
 const SCORES = { disperse: "Disperse", aggregate: "Aggregate", gaussians: "Gaussians", travel: "Travel", forage: "Forage" };
 
-/** `element.set(result)` shows the server's verdict, and `element.set(null, words)` says why there is none.
+/** `element.set(fish, result)` shows the server's verdict, and `element.set(fish, null, words)` says why there is none.
  * `element.answer` is the verdict in a word, for the card's header. */
 export function verdictPanel(limits) {
   const element = Object.assign(h("div.verdict"), { answer: h("output.answer", { "aria-label": "Verdict" }) });
-  element.set = (result, words = "") => {
+  element.set = (fish, result, words = "") => {
     element.answer.textContent = result ? (result.verdict.schools ? "A school" : "Not a school") : words;
     const { verdict = {}, passed = {}, scores = {} } = result ?? {};
     const outcome = (good) => (!result ? "waiting" : good ? "passed" : "failed");
     element.answer.className = `answer ${outcome(verdict.schools)}`;
     const tests = [
       ["polarisation", "Aligned", number(verdict.polarisation, 2), `≥ ${limits.polarisation}`],
-      ["spread", "Together", number(verdict.spread, 1), `≤ ${number(limits.spread * Math.sqrt(verdict.animals / 5), 1)}`],
+      ["spread", "Together", number(verdict.spread, 1), `≤ ${number(limits.spread * Math.sqrt(fish / 5), 1)}`],
       ["straightness", "Going somewhere", number(verdict.straightness, 2), `≥ ${limits.straightness}`],
       ["speed", "Moving", percent(verdict.speed), `≥ ${percent(limits.speed)}`],
       ["collisions", "Rarely touching", percent(verdict.collisions), `≤ ${percent(limits.collisions)}`],

@@ -209,7 +209,7 @@ export default async function evolvePage(root, { remember, go }) {
     async open({ settings, start: started, generation, reveal, against }) {
       cancel();
       if (!against) run.earlier = []; // a lesson asks for the run before to stay on the chart
-      await busy(floor.element, () => replan(settings ?? { preset: "reference", ...sizes.class }));
+      await busy(floor.element, () => replan({ preset: "reference", ...(settings ?? sizes.class) }));
       if (Array.isArray(reveal)) form.reveal(reveal);
       if (started) start(generation);
     },

@@ -110,10 +110,10 @@ export default async function (root, shell) {
     replacing = since === null;
     const { brain, run, fish, seed, events, watched } = state;
     const mine = (arriving = job("fish.swim", { brain, run, trial: state.trial, fish, seed, events, watched, since: since ?? 0 }));
-    verdict.set(null, state.hide ? "Predict first" : "Swimming…");
+    verdict.set(fish, null, state.hide ? "Predict first" : "Swimming…");
     const { value: opening } = (await note.guard(() => busy(tank, () => mine.next()))) ?? {};
     if (mine !== arriving) return;
-    if (!opening) return verdict.set(null);
+    if (!opening) return verdict.set(fish, null);
     trial.hidden = opening.setting.trials.length < 2;
     trial.offer(opening.setting.trials, state.trial);
     note.guard(() => receive(mine, replacing ? new Life(opening.setting, fish) : life));
@@ -121,7 +121,7 @@ export default async function (root, shell) {
 
   async function receive(parts, next) {
     for await (const part of parts) {
-      if (part.verdict && !state.hide) verdict.set(part);
+      if (part.verdict && !state.hide) verdict.set(next.fish, part);
       if (!part.states) continue;
       next.add(part);
       if (replacing) (life = next), (replacing = false), (time = 0), player.load(life.steps, Number(state.step) || 0);
