@@ -56,7 +56,9 @@ def swim(
     for first in range(0, agents * rounds, chunk):
         agent, turn = np.divmod(np.arange(first, min(first + chunk, agents * rounds)), rounds)
         track = np.empty((len(Track._fields), len(agent), fish, samples))
-        lives_kernel(variant)(genomes[agent], starts[agent, turn], pack_world(experiment), every, track)
+        # Any other order in memory would compile the kernel again.
+        chosen = map(np.ascontiguousarray, (genomes[agent], starts[agent, turn]))
+        lives_kernel(variant)(*chosen, pack_world(experiment), every, track)
         yield Track(*track)
 
 

@@ -6,10 +6,12 @@ import pytest
 from pytest import approx
 
 import sspp_mesa as sspp
+from sspp_mesa.school.lanes import lives_kernel
 from sspp_mesa.school.problem import evaluate
 from sspp_mesa.school.recorder import record
 from sspp_mesa.school.settings import SchoolExperiment
 from sspp_mesa.school.starts import draw_starts
+from sspp_mesa.school.step import Variant
 
 OPEN = SchoolExperiment()
 
@@ -157,6 +159,13 @@ def test_each_group_can_have_its_own_genome_and_one_start_can_serve_all():
         sspp.record(experiment, genomes * 2, starts)
     with pytest.raises(sspp.InputError, match="steps = -1"):
         sspp.record(experiment, genomes, starts, steps=-1)
+
+
+def test_arrays_in_any_order_compile_one_kernel():
+    genomes, starts = np.asfortranarray([random_genome()] * 2), np.asfortranarray(draw_starts(OPEN, 0, 2))
+    for given in starts, starts[0], np.ascontiguousarray(starts):
+        record(OPEN, genomes, given, steps=1)
+    assert len(lives_kernel(Variant.of(OPEN)).signatures) == 1
 
 
 def test_the_model_reports_the_groups_order():
