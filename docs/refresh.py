@@ -3,7 +3,6 @@
     sspp paper --shipped --out runs/paper     && python docs/refresh.py runs/paper
     sspp paper --fish                         && python docs/refresh.py runs/paper-fish
     sspp sweep runs/tank.toml                 && python docs/refresh.py runs/tank-sweep
-    sspp tracks simulated-fish.csv        && python docs/refresh.py runs/tracks-simulated-fish
     sspp tracks simulated-fish.csv --out fish && python docs/refresh.py fish
 
 Prose that quotes a result is not rewritten: read it against the new table.
@@ -35,7 +34,6 @@ STUDIES = {
     "(Not) evolving collective behaviours": _renamed(_FISH, "fish-{}.png"),
     "Tracks: simulated-fish.csv": _renamed(["wall_turns", "rule"], "animals-{}.png"),
     "Sweep brain-size": {"effects": "study-brain-size.png"},
-    "Tracks: simulated-fish.csv": _renamed(["wall_turns", "rule"], "animals-{}.png"),
     "Sweep tank": {"mean_rules": "study-tank.png"},
 }
 
