@@ -9,6 +9,7 @@ import pandas as pd
 
 from sspp_mesa.analysis.claims import Evidence, judge
 from sspp_mesa.analysis.fits import FishRule, fit_nets, judge_nets
+from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_rule
 from sspp_mesa.plots.page import Report
@@ -19,7 +20,7 @@ from sspp_mesa.studies.paper_claims import CLAIMS, LITERAL_CLAIM, fit_claims
 from sspp_mesa.studies.paper_figures import add_figures
 from sspp_mesa.studies.paper_plan import ANGLE_INPUTS, LITERAL, paper_plan, seconds_left, side_name
 from sspp_mesa.studies.paper_statistics import evidence_of
-from sspp_mesa.studies.report import add_learning, tidy
+from sspp_mesa.studies.report import add_learning
 from sspp_mesa.studies.wall_measures import Measures
 from sspp_mesa.wall.gpu import cpu_only_settings
 from sspp_mesa.wall.presets import PRESETS
