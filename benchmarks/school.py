@@ -9,8 +9,7 @@ from numba import njit
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds
-from sspp_mesa.school.problem import SchoolProblem, evaluate
-from sspp_mesa.school.recorder import record
+from sspp_mesa.school.problem import SchoolProblem
 from sspp_mesa.school.starts import draw_starts
 
 GROUPS = 64
@@ -74,11 +73,11 @@ def compare(fish: int, steps: int) -> None:
     rng = np.random.default_rng(0)
     genomes = (sspp.gallery.load("travel").genome + rng.normal(0, 0.02, (GROUPS, experiment.genes))).clip(0, 1)
     starts = draw_starts(experiment, rng, 1)
-    ours = record(experiment.replace(max_steps=10), genomes[0], starts).loc[0, 10].to_numpy()
+    ours = sspp.record(experiment, genomes[0], starts, steps=10).loc[0, 10].to_numpy()
     if np.abs(ours - plain_life(genomes[0], starts[0], 10))[:, :3].max() > 1e-3:
         raise SystemExit("The baseline is not the same model.")
     lanes, plain = best_seconds(
-        partial(evaluate, experiment, genomes, starts),
+        partial(sspp.evaluate, experiment, genomes, starts, workers=1),
         lambda: [plain_life(genome, starts[0], steps) for genome in genomes],
         repeats=7,
     )

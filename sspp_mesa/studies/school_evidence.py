@@ -53,5 +53,5 @@ def shortlist(run: Run, sizes: Iterable[int], count: int = 64) -> list[int]:
     """The trials, best first, by their champions' whole-life score at their worst size, on starts for choosing."""
     champions, experiment = [run.champion(trial) for trial in run.trials], run.experiment.replace(scored_steps=None)
     starts = (judging.unseen_starts(experiment, fish, count, for_choosing=True) for fish in sizes)
-    worst = np.min([evaluate(experiment, champions, some).mean(axis=1) for some in starts], axis=0)
+    worst = np.min([evaluate(experiment, champions, some, workers=1).mean(axis=1) for some in starts], axis=0)
     return [run.trials[index] for index in np.argsort(-worst, kind="stable")]

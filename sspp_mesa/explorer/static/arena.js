@@ -178,7 +178,7 @@ export function drawAgent(context, x, y, heading, size, colour) {
   context.fill();
 }
 
-export function drawCross(context, x, y, size, colour, width) {
+function drawCross(context, x, y, size, colour, width) {
   stroke(context, [[x - size, y - size], [x + size, y + size]], colour, width);
   stroke(context, [[x - size, y + size], [x + size, y - size]], colour, width);
 }

@@ -9,7 +9,7 @@ const NO_DATA = [140, 140, 140, 70];
 const images = new WeakMap();
 
 /** Red turns right and blue left, as in the paper. The curve lets small turns show. */
-export function turnScale(limit = 180) {
+function turnScale(limit = 180) {
   const colours = theme.dark
     ? ["#ec6a58", "#b04640", "#66302f", "#1d212c", "#24466e", "#3474b8", "#5aabf5"]
     : ["#a82430", "#dd6450", "#f6bba2", "#f9f8f5", "#abd0e9", "#4c93cc", "#1c539b"];

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 
 const GROUPS = { gallery: "Champions", paper: "Full-size runs", run: "Runs folder" };
 const LABELS = { gallery: (name) => `${name} champion`, paper: (name) => `${name}, all trials`, run: (name) => name };
-export const OWN = "own";
+const OWN = "own";
 
 /** `onchange(source, trial)`. `element.show(source, trial, trials, own)` sets it; `own` names a brain from no source. */
 export function sourcePicker(label, onchange, kinds = Object.keys(GROUPS)) {

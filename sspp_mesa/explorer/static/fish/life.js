@@ -1,6 +1,6 @@
 // One group's life as it arrives from the server, and what the views read from it.
 
-export const ORDER = ["polarisation", "milling", "spread", "neighbour_distance"];
+const ORDER = ["polarisation", "milling", "spread", "neighbour_distance"];
 
 export class Life {
   ready = -1; // the last step that has arrived
