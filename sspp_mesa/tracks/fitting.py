@@ -23,6 +23,7 @@ def fit_tank(x: np.ndarray, y: np.ndarray, shape: str = "auto") -> Tank:
             "the path is a point or nearly a line, so no arena can be fitted to it. "
             f"Give one with --arena {FORMS['circle']} or {FORMS['rectangle']}."
         )
+    hull = hull.simplify(hull.length * 1e-12)  # a side too short to square upsets the fits
     if shape == "polygon":
         corners = hull.simplify(hull.length / 400).exterior.coords[:-1]
         return Tank("polygon", tuple(np.ravel(corners).tolist()), "fitted")

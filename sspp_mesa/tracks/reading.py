@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.tracks import arrays, limits, tables, workbooks
+from sspp_mesa.tracks import arrays, hdf5, limits, tables, workbooks
 from sspp_mesa.tracks.columns import Choices
 
 READERS = {
-    ".h5": arrays.read_hdf5,
-    ".hdf5": arrays.read_hdf5,
-    ".slp": arrays.read_hdf5,
+    ".h5": hdf5.read_hdf5,
+    ".hdf5": hdf5.read_hdf5,
+    ".slp": hdf5.read_hdf5,
     ".npy": arrays.read_npy,
     ".npz": arrays.read_npz,
     ".xlsx": workbooks.read_workbook,

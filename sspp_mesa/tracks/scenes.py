@@ -137,13 +137,15 @@ def find_scenes(tracks: pd.DataFrame, name: str, arena: str = "auto", y_down: bo
     y_down = tracks.attrs.get("y_down", True) if y_down is None else y_down
     border = np.array(tracks.attrs.get("border", []))
     tracks = in_order(tracks)
+    if tracks.empty:
+        raise InputError(f"{name}: it has no positions.")
     if "arena" in tracks:
         parts = list(tracks.groupby("arena", observed=True, sort=False))
     elif isinstance(asked, str) and (apart := separate_arenas(tracks)).any():
         parts = list(tracks.groupby(apart + 1))
     else:
         parts = [("", tracks)]
-    scenes, refusal = [], "it has no positions."
+    scenes, refusal = [], "none of its positions has an arena."
     for label, part in parts:
         title = name if len(parts) == 1 else f"{name}, arena {str(label).removeprefix('Arena ')}"
         try:

@@ -232,6 +232,15 @@ def test_an_hdf5_file_cannot_point_at_another_file(tmp_path):
         read_tracks(tmp_path / "a.h5")
 
 
+def test_damaged_text_in_an_hdf5_file_is_refused_before_it_can_hang(tmp_path):
+    content = bytearray(samples()["sleap.h5"])
+    entry = content.index(b"GCOL") + 16
+    content[entry : entry + 16] = bytes(16)
+    (tmp_path / "a.h5").write_bytes(content)
+    with pytest.raises(InputError, match="the text in it is damaged"):
+        read_tracks(tmp_path / "a.h5")
+
+
 def test_a_small_file_that_declares_a_huge_array_is_refused(tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file.create_dataset("trajectories", (10**10, 2), float, chunks=(10, 2))

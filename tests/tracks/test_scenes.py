@@ -87,6 +87,17 @@ def test_fits_find_the_shape_despite_a_straggler(seed):
     assert (tank.shape, tank.measures) == ("rectangle", approx((-30, -10, 30, 10, 11.46), abs=0.6))
 
 
+@pytest.mark.filterwarnings("error")
+def test_corners_that_all_but_coincide_do_not_upset_the_fit():
+    points = np.array([3e-307 + 1e-307j, 1e-307 + 3e-307j, 8, 8 + 4j, 4j])
+    assert fit_tank(points.real, points.imag).measures == approx((0, 0, 8, 4))
+
+
+def test_no_positions_are_refused():
+    with pytest.raises(InputError, match="no positions"):
+        steps([], arena="auto")
+
+
 def test_no_arena_is_fitted_to_a_line():
     with pytest.raises(InputError, match="nearly a line"):
         steps([1, 2, 3], arena="auto")
