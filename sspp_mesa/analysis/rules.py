@@ -60,9 +60,9 @@ def mean_rule_of(experiment: "WallExperiment", genomes: Any, bins: Bins = RULE_B
 
 
 def _grid(experiment: "WallExperiment", bins: Bins) -> pd.DataFrame:
-    from sspp_mesa.wall.problem import require_wall  # here, so that real animals' analysis does not wait for Numba
+    from sspp_mesa.wall.settings import WallExperiment  # here, so that real animals do not wait for Numba
 
-    return state_grid(require_wall(experiment).geometry.clearance, bins)
+    return state_grid(WallExperiment.require(experiment).geometry.clearance, bins)
 
 
 def _choices(experiment: "WallExperiment", genomes: Any, grid: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -69,6 +69,26 @@ class Experiment(BaseModel):
         except ValidationError as error:
             raise InputError(" ".join(self._explain(fault) for fault in error.errors()[:3])) from None
 
+    @classmethod
+    def require(cls, given: Any) -> Self:
+        """`given`, if it is an experiment of this model."""
+        if not isinstance(given, cls):
+            kind = f"{cls.model_fields['model'].default} experiment" if cls is not Experiment else "experiment"
+            found = f"one of the {given.model} model" if isinstance(given, Experiment) else f"{given!r:.60}"
+            raise InputError(f"This needs the {kind} that sspp.preset or run.experiment gives, not {found}.")
+        return given
+
+    @classmethod
+    def for_mesa(cls, given: Any, presets: Mapping[str, dict[str, Any]], settings: Mapping[str, Any]) -> Self:
+        """An experiment or a preset's name, with `settings` changed. Mesa's tools pass `seed=None` for no change."""
+        settings = {name: value for name, value in settings.items() if name != "seed" or value is not None}
+        if not isinstance(given, str):
+            return cls.require(given).replace(**settings)
+        if given not in presets:
+            model = cls.model_fields["model"].default
+            raise InputError(f'unknown {model} preset "{given[:60]}". {suggest(given[:60], presets)}')
+        return cls(**{"name": given, **presets[given], **settings})
+
     def replace(self, **settings: Any) -> Self:
         """A checked copy with some settings changed."""
         return type(self)(**{**dict(self), **settings})

@@ -13,7 +13,6 @@ from sspp_mesa.numerics.arrays import genome_array
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies.paper_champions import SHIPPED, shipped_run
 from sspp_mesa.wall.presets import PRESETS
-from sspp_mesa.wall.problem import require_wall
 from sspp_mesa.wall.settings import WallExperiment
 
 MOST_STEPS = 20_000  # of a life; a brain from a run with longer lives is shown for this many
@@ -29,7 +28,7 @@ def run_of(source: str) -> Run:
     """The run behind a "paper:" or "run:" source."""
     kind, _, name = source.partition(":")
     run = _shipped(name) if kind == "paper" else library.load(name)
-    require_wall(run.experiment)
+    WallExperiment.require(run.experiment)
     return run
 
 

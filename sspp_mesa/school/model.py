@@ -8,11 +8,11 @@ from mesa import DataCollector, Model
 from mesa.experimental.continuous_space import ContinuousSpace
 
 from sspp_mesa import gallery
-from sspp_mesa.errors import InputError, suggest
+from sspp_mesa.errors import InputError
 from sspp_mesa.school.agents import Fish, single_stages
 from sspp_mesa.school.objectives import score_lives
 from sspp_mesa.school.presets import PRESETS
-from sspp_mesa.school.problem import controller, require_school
+from sspp_mesa.school.problem import controller
 from sspp_mesa.school.recorder import COLUMNS
 from sspp_mesa.school.settings import SAMPLE_EVERY, SchoolExperiment
 from sspp_mesa.school.starts import draw_starts, start_array
@@ -45,8 +45,8 @@ class SchoolModel(Model):
         rng: Any = None,
         **kwargs: Any,
     ) -> None:
-        settings = {name: value for name, value in kwargs.items() if name != "seed" or value is not None}
-        self.experiment = experiment = _experiment(experiment, settings if fish is None else settings | {"fish": fish})
+        settings = kwargs if fish is None else kwargs | {"fish": fish}
+        self.experiment = experiment = SchoolExperiment.for_mesa(experiment, PRESETS, settings)
         seed = experiment.seed if rng is None else rng
         super().__init__(rng=int(seed) if isinstance(seed, np.integer) else seed)
         starts = draw_starts(experiment, self.rng, 1)[0] if starts is None else starts
@@ -118,14 +118,6 @@ class SchoolModel(Model):
         genome = gallery.load(name).genome
         fits = self.experiment.senses == "retina" and len(genome) == self.experiment.genes
         return genome if fits else self.rng.random(self.experiment.genes, np.float32)
-
-
-def _experiment(given: Any, settings: dict[str, Any]) -> SchoolExperiment:
-    if not isinstance(given, str):
-        return require_school(given).replace(**settings)
-    if given not in PRESETS:
-        raise InputError(f'unknown fish preset "{given[:60]}". {suggest(given[:60], PRESETS)}')
-    return SchoolExperiment(**{"name": given, **PRESETS[given], **settings})
 
 
 def _polarisation(model: SchoolModel) -> float:

@@ -25,16 +25,9 @@ _CHUNK = 2**16  # fish-samples scored at once, few enough to stay in the cache
 _MOST_LIVES = 1024  # in one worker's batch
 
 
-def require_school(experiment: Any) -> SchoolExperiment:
-    """`experiment`, if it is one of this model."""
-    if not isinstance(experiment, SchoolExperiment):
-        raise InputError('Fish need an experiment of the school model, such as sspp.preset("travel").')
-    return experiment
-
-
 def controller(experiment: SchoolExperiment, genomes: Any) -> tuple[Variant, np.ndarray]:
     """What compiles for `genomes`, and those as (agents, genes). "hand-written" stands for that controller."""
-    require_school(experiment)
+    SchoolExperiment.require(experiment)
     if isinstance(genomes, str):
         if genomes != HAND_WRITTEN_NAME:
             raise InputError(f'genome = "{genomes[:60]}": pass {experiment.genes} genes, or "{HAND_WRITTEN_NAME}".')

@@ -35,7 +35,7 @@ MODELS = {
 
 def problem_of(experiment: Experiment, backend: str = "cpu") -> Problem:
     """The experiment's task, as the evolution loop sees it."""
-    problems = MODELS[_model_of(experiment)].problems
+    problems = MODELS[Experiment.require(experiment).model].problems
     if backend not in BACKENDS:
         raise InputError(f"backend = {backend!r:.60}: no such back end. {suggest(str(backend)[:60], BACKENDS)}")
     if backend not in problems:
@@ -59,11 +59,5 @@ def record(experiment: Any, genomes: Any, starts: Any, *args: Any, **options: An
     For the wall model, `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all,
     and `steps=` cuts lives short. For fish they are (groups, genes) and (groups, fish, 4); `every=` thins the steps.
     """
-    recorder = import_module(f"sspp_mesa.{_model_of(experiment)}.recorder")  # pandas is slow to import
+    recorder = import_module(f"sspp_mesa.{Experiment.require(experiment).model}.recorder")  # pandas is slow to import
     return recorder.record(experiment, genomes, starts, *args, **options)
-
-
-def _model_of(experiment: Any) -> str:
-    if not isinstance(experiment, Experiment) or experiment.model not in MODELS:
-        raise InputError(f'This takes an experiment, such as sspp.preset("reference"), not {experiment!r:.60}.')
-    return experiment.model

@@ -7,13 +7,13 @@ from mesa import DataCollector, Model
 from mesa.experimental.continuous_space import ContinuousSpace
 
 from sspp_mesa import gallery
-from sspp_mesa.errors import InputError, suggest
+from sspp_mesa.errors import InputError
 from sspp_mesa.numerics.arrays import finite_array, genome_array
 from sspp_mesa.wall.agents import SmartParticle, build_body
 from sspp_mesa.wall.columns import columns_of
 from sspp_mesa.wall.objectives import Rounds, score_rounds
 from sspp_mesa.wall.presets import PRESETS
-from sspp_mesa.wall.problem import WallProblem, require_wall
+from sspp_mesa.wall.problem import WallProblem
 from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.starts import checked_starts, random_starts
 from sspp_mesa.wall.state import pack_world
@@ -47,7 +47,7 @@ class ArenaModel(Model):
         rng: Any = None,
         **kwargs: Any,
     ) -> None:
-        self.experiment = experiment = _experiment(experiment, kwargs)
+        self.experiment = experiment = WallExperiment.for_mesa(experiment, PRESETS, kwargs)
         seed = experiment.seed if rng is None else rng
         super().__init__(rng=int(seed) if isinstance(seed, np.integer) else seed)
         genomes, starts = self._cast(genomes, starts, n_agents)
@@ -92,16 +92,6 @@ class ArenaModel(Model):
                 genomes = self.rng.uniform(*WallProblem.gene_range, (count, experiment.genes))
         genomes = np.broadcast_to(genomes, (count, experiment.genes)).astype(np.float32, order="C")
         return genomes, checked_starts(experiment, starts, (count, 3), "(agents, 3)")
-
-
-def _experiment(given: Any, settings: dict[str, Any]) -> WallExperiment:
-    if "seed" in settings and settings["seed"] is None:  # Mesa's tools pass this for "no seed"
-        del settings["seed"]
-    if not isinstance(given, str):
-        return require_wall(given).replace(**settings) if settings else require_wall(given)
-    if given not in PRESETS:
-        raise InputError(f'unknown preset "{given}". {suggest(given, PRESETS)}')
-    return WallExperiment(**{"name": given, **PRESETS[given], **settings})
 
 
 def _alive(model: ArenaModel) -> int:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.numerics.arrays import finite_array, genome_array
 from sspp_mesa.numerics.memory import require_memory
@@ -83,15 +82,4 @@ class WallProblem:
 
 def evaluate(experiment: WallExperiment, genomes: Any, starts: Any, workers: int | None = None) -> Rounds:
     """Play every genome from every start on the CPU. See `WallProblem.evaluate`."""
-    return WallProblem(require_wall(experiment)).evaluate(genomes, starts, workers)
-
-
-def require_wall(experiment: Any) -> WallExperiment:
-    """`experiment`, if it is one of this model's."""
-    if not isinstance(experiment, WallExperiment):
-        fish = " For fish, use sspp.SchoolModel."
-        raise InputError(
-            'This takes a wall experiment, such as sspp.preset("reference") or run.experiment, '
-            f"not a {type(experiment).__name__}.{fish if getattr(experiment, 'model', '') == 'school' else ''}"
-        )
-    return experiment
+    return WallProblem(WallExperiment.require(experiment)).evaluate(genomes, starts, workers)

@@ -13,7 +13,6 @@ from sspp_mesa.numerics.maths import TAU
 from sspp_mesa.numerics.memory import aligned_zeros, require_memory
 from sspp_mesa.wall.columns import columns_of, signed_radians
 from sspp_mesa.wall.lanes import LANES
-from sspp_mesa.wall.problem import require_wall
 from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.starts import checked_starts, kernel_starts
 from sspp_mesa.wall.state import Row, pack_world, unpack_world
@@ -28,7 +27,7 @@ def record(experiment: WallExperiment, genomes: Any, starts: Any, steps: int | N
     `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all.
     `steps` cuts lives short. The frame takes about 60 bytes an agent-step, so record large studies in chunks.
     """
-    genomes, starts = genome_array(genomes, require_wall(experiment).genes), finite_array(starts, "starts")
+    genomes, starts = genome_array(genomes, WallExperiment.require(experiment).genes), finite_array(starts, "starts")
     count = len(np.atleast_2d(starts)) if len(genomes) == 1 else len(genomes)
     starts = checked_starts(experiment, starts, (count, 3), "(agents, 3)")
     if steps is not None and not (isinstance(steps, int | np.integer) and steps >= 0):

@@ -10,7 +10,6 @@ from sspp_mesa.numerics.compile import Compiled, kernel
 from sspp_mesa.numerics.maths import TAU, to_turns
 from sspp_mesa.numerics.memory import aligned_zeros, require_memory
 from sspp_mesa.wall.lanes import LANES
-from sspp_mesa.wall.problem import require_wall
 from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.state import Row, pack_world, unpack_world
 from sspp_mesa.wall.step import Variant, build_stages
@@ -23,7 +22,7 @@ def choices(experiment: WallExperiment, genomes: Any, distance: Any, angle: Any)
     together. Both results are float32, (genomes, *points). A user's own senses are read as by a
     newborn agent that far north of a wall straight south of the centre.
     """
-    genomes = genome_array(genomes, require_wall(experiment).genes)
+    genomes = genome_array(genomes, WallExperiment.require(experiment).genes)
     distance, angle = np.broadcast_arrays(finite_array(distance, "distance"), finite_array(angle, "angle"))
     require_memory(8.0 * len(genomes) * distance.size, f"The rules of {len(genomes):,} genomes", "Pass fewer at once.")
     (x, y), clearance = experiment.geometry.centre, experiment.geometry.clearance

@@ -259,8 +259,8 @@ def test_scrambling_turns_fish_and_moves_none():
         ({"starts": [[0, 0, 10]]}, "x, y, z and heading"),
         ({"starts": [[9, 0, 10, 0]], "tank_radius": 5}, "outside the tank"),
         ({"starts": [ME], "fish": 5}, "starts has 1 rows"),
-        ({"experiment": "reference"}, "unknown fish preset"),
-        ({"experiment": sspp.preset("reference")}, "school model"),
+        ({"experiment": "reference"}, "unknown school preset"),
+        ({"experiment": sspp.preset("reference")}, "school experiment .* not one of the wall model"),
     ],
 )
 def test_bad_input_is_named(arguments, message):
