@@ -109,7 +109,7 @@ def _simple(ring: Ring, name: str) -> shapely.Polygon:
         raise InputError(f"{name} needs at least three corners, such as [[0, 0], [600, 0], [300, 500]]")
     if not 0 <= np.min(ring) <= np.max(ring) <= LARGEST_SIDE:
         raise InputError(f"{name} has a corner outside 0 to {LARGEST_SIDE:,} px. Shift or scale it")
-    polygon = shapely.Polygon(ring)
+    polygon = shapely.Polygon(np.where(np.less(ring, 1e-30), 0, ring))  # shapely overflows on smaller numbers
     if not polygon.is_valid:
         where = shapely.is_valid_reason(polygon).partition("[")[2].rstrip("]").replace(" ", ", ")
         raise InputError(f"{name} crosses or touches itself at ({where}). List its corners in order along the wall")
