@@ -32,8 +32,7 @@ def advance(
             genomes = genomes.clip(*problem.gene_range)
         scores = _score(problem, genomes, generation_starts(experiment, problem, state.trial, state.generations), pool)
         champion = genomes[best_of(scores, stream(experiment.seed, state.trial, state.generations, Purpose.TIES))]
-        row = {"best": scores.max(), "mean": scores.mean(), "median": np.median(scores), "worst": scores.min()}
-        row |= {"std": scores.std(), **problem.observe(champion, genomes)}
+        row = _summary(scores) | problem.observe(champion, genomes)
         state = TrialState(
             state.trial,
             history={name: np.append(state.history.get(name, ()), value) for name, value in row.items()},
@@ -53,6 +52,13 @@ def generation_starts(experiment: Experiment, problem: Problem, trial: int, gene
 
 def _score(problem: Problem, genomes: np.ndarray, starts: np.ndarray, pool: Pool) -> np.ndarray:
     return np.concatenate(pool.map(problem.score, genomes, starts, least=problem.least_batch, most=problem.most_batch))
+
+
+def _summary(scores: np.ndarray) -> dict[str, float]:
+    """Few passes over the scores: with a GPU, trials mostly wait to take the GIL back after each."""
+    ordered, mean = np.sort(scores), scores.mean(keepdims=True)
+    median = (ordered[(len(scores) - 1) // 2] + ordered[len(scores) // 2]) / 2
+    return {"best": ordered[-1], "mean": mean[0], "median": median, "worst": ordered[0], "std": scores.std(mean=mean)}
 
 
 def _with_row(rows: np.ndarray, row: np.ndarray) -> np.ndarray:

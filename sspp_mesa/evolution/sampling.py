@@ -1,12 +1,15 @@
 """The first generation."""
 
+import math
+from bisect import bisect
+
 import numpy as np
 
 from sspp_mesa.evolution.blas import one_blas_thread
 
 CANDIDATES = 5  # as many as SMT's own maximin criterion compares
 MOST_RANKED = 50_000
-_BLOCK = 64
+_BLOCK = 192
 
 
 def latin_hypercube(rng: np.random.Generator, agents: int, genes: int) -> np.ndarray:
@@ -37,17 +40,17 @@ def closest_pair(points: np.ndarray, give_up: float = 0.0) -> float:
     It sweeps along one axis, comparing blocks by matrix product. A KD-tree is slower, and far slower for large brains.
     """
     points = points[np.argsort(points[:, 0])]
-    along, centred = points[:, 0].copy(), (points - 0.5).astype(np.float32)
+    along, centred = points[:, 0].tolist(), (points - 0.5).astype(np.float32)
     squares, ones = (centred**2).sum(axis=1, keepdims=True), np.ones((len(points), 1), np.float32)
     left, right = np.hstack([centred, squares, ones]), np.hstack([-2 * centred, ones, squares])
     closest = np.inf
     with one_blas_thread():
         for first in range(0, len(points) - 1, _BLOCK):
-            reach = np.searchsorted(along, along[first : first + _BLOCK][-1] + closest, "right")
+            reach = bisect(along, along[first : first + _BLOCK][-1] + closest)
             squared = right[first:reach] @ left[first : first + _BLOCK].T
             np.fill_diagonal(squared, np.inf)
             a, b = divmod(squared.argmin(), squared.shape[1])
-            closest = min(closest, float(np.linalg.norm(points[first + a] - points[first + b])))
+            closest = min(closest, math.dist(points[first + a], points[first + b]))
             if closest <= give_up:
                 break
     return closest

@@ -23,12 +23,13 @@ def chances(scores: np.ndarray, experiment: Experiment) -> np.ndarray:
 
 def best_of(scores: np.ndarray, rng: np.random.Generator) -> int:
     """The index of the best score. Ties are drawn at random: under `survive` thousands tie."""
-    return int(rng.choice(np.flatnonzero(scores == scores.max())))
+    tied = np.flatnonzero(scores == scores.max())
+    return int(tied[rng.integers(len(tied))])
 
 
 def _min_max(scores: np.ndarray) -> np.ndarray:
-    spread = np.ptp(scores)
-    return (scores - scores.min()) / spread if spread > 0 else np.ones(len(scores))
+    low, high = scores.min(), scores.max()
+    return (scores - low) / (high - low) if high > low else np.ones(len(scores))
 
 
 def _by_rank(scores: np.ndarray, worst_to_best: np.ndarray) -> np.ndarray:

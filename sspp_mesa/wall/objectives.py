@@ -10,6 +10,7 @@ from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.user_code import UserCode
 
 TALLIES = 5  # what a round leaves: its cells, then the state's rows from STEPS to REWARD
+_CELLS, _STEPS, _TURNING, _EFFORT, _REWARD = range(TALLIES)
 
 
 @dataclass(frozen=True)
@@ -30,19 +31,34 @@ def points_per_cell(experiment: WallExperiment) -> float:
     return goal.cells if isinstance(goal, UserCode) else float(goal == "explore")
 
 
-def score_rounds(experiment: WallExperiment, tallies: np.ndarray) -> Rounds:
-    """Score tallies of shape (..., TALLIES). Where a stored objective's code is absent, the score is NaN."""
-    cells, steps, turning, effort, reward = np.moveaxis(tallies.astype(float), -1, 0)
-    goal = experiment.objective
-    if not np.isfinite(reward).all():
-        names = " or ".join(f'"{code}"' for code in (goal, *experiment.senses) if isinstance(code, UserCode))
+def scores_of(experiment: WallExperiment, tallies: np.ndarray) -> np.ndarray:
+    """The float64 scores of tallies of shape (..., TALLIES). They are NaN where a stored objective's code is absent."""
+    goal, cells, reward = experiment.objective, tallies[..., _CELLS], tallies[..., _REWARD]
+    own = [code for code in (goal, *experiment.senses) if isinstance(code, UserCode)]
+    if own and not np.isfinite(reward).all():
+        names = " or ".join(f'"{code}"' for code in own)
         raise InputError(f"{names} gave NaN or infinity. Look for a division by zero, or a log or root of a negative.")
-    turn_cost = turning * TAU**2
-    effort = effort if experiment.variable_speed else steps
-    score = points_per_cell(experiment) * cells + (steps if goal == "survive" else reward)
-    score = score - experiment.turn_penalty * turn_cost - experiment.energy_cost * effort
-    if isinstance(goal, UserCode) and not goal.is_loaded:
-        score = score * np.nan
-    return Rounds(
-        score, cells.astype(int), steps.astype(int), turn_cost, effort, cells / experiment.geometry.reachable_cells
-    )
+    if isinstance(goal, UserCode):
+        score = goal.cells * cells.astype(float) + (reward if goal.is_loaded else np.nan)
+    else:
+        score = tallies[..., _CELLS if goal == "explore" else _STEPS].astype(float)
+    if experiment.turn_penalty:
+        score -= experiment.turn_penalty * _turn_cost(tallies)
+    if experiment.energy_cost:
+        score -= experiment.energy_cost * _effort(experiment, tallies)
+    return score
+
+
+def score_rounds(experiment: WallExperiment, tallies: np.ndarray) -> Rounds:
+    """All that tallies of shape (..., TALLIES) say."""
+    cells, steps = tallies[..., _CELLS].astype(int), tallies[..., _STEPS].astype(int)
+    costs = _turn_cost(tallies), _effort(experiment, tallies)
+    return Rounds(scores_of(experiment, tallies), cells, steps, *costs, cells / experiment.geometry.reachable_cells)
+
+
+def _turn_cost(tallies: np.ndarray) -> np.ndarray:
+    return np.multiply(tallies[..., _TURNING], TAU**2, dtype=float)
+
+
+def _effort(experiment: WallExperiment, tallies: np.ndarray) -> np.ndarray:
+    return tallies[..., _EFFORT if experiment.variable_speed else _STEPS].astype(float)

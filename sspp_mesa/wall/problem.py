@@ -9,7 +9,7 @@ from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.numerics.arrays import finite_array, genome_array
 from sspp_mesa.numerics.memory import require_memory
 from sspp_mesa.wall.lanes import LANES, rounds_kernel
-from sspp_mesa.wall.objectives import TALLIES, Rounds, points_per_cell, score_rounds
+from sspp_mesa.wall.objectives import TALLIES, Rounds, points_per_cell, score_rounds, scores_of
 from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.starts import HEADINGS, centre_start, checked_starts, kernel_starts, random_starts
 from sspp_mesa.wall.state import pack_world
@@ -43,7 +43,7 @@ class WallProblem:
 
     def score(self, genomes: np.ndarray, starts: np.ndarray) -> np.ndarray:
         tallies = self.play(genomes, starts, count_cells=points_per_cell(self.experiment) != 0)
-        return score_rounds(self.experiment, tallies).score.sum(axis=1)
+        return scores_of(self.experiment, tallies).sum(axis=1)
 
     def observe(self, champion: np.ndarray, genomes: np.ndarray) -> dict[str, float]:
         """The centre round. Agents come in random order, so the last few are a fair sample."""
@@ -75,9 +75,8 @@ class WallProblem:
             return score_rounds(experiment, np.empty((agents, rounds, TALLIES), np.float32))
         least, most = (max(1, count * len(HEADINGS) // rounds) for count in (self.least_batch, self.most_batch))
         with Pool(workers) as pool:
-            return score_rounds(
-                experiment, np.concatenate(pool.map(self.play, genomes, starts, least=least, most=most))
-            )
+            batches = pool.map(self.play, genomes, starts, least=least, most=most)
+        return score_rounds(experiment, batches[0] if len(batches) == 1 else np.concatenate(batches))
 
 
 def evaluate(experiment: WallExperiment, genomes: Any, starts: Any, workers: int | None = None) -> Rounds:
