@@ -30,7 +30,7 @@ def one_generation() -> None:
     (core,) = best_seconds(lambda: sspp.evaluate(experiment, genomes, starts, workers=1), repeats=2)
     print(f"20,000 evolved agents: {ours * 1e3:.2f} ms, {core / ours:.0f}× one core", end="; ")
     print(f"mean cells {rounds.cells.mean():.1f}, steps {rounds.steps.mean():.0f}")
-    for unroll, bit_set in ((1, False), (1, True), (4, True), (10, True), (25, True)):
+    for unroll, bit_set in ((1, False), (5, True), (8, True), (10, True), (20, True)):
         model = build_rounds(unroll, bit_set)
         cells, steps, _ = jax.device_get(model(genomes, each))
         (theirs,) = best_seconds(lambda model=model: jax.device_get(model(genomes, each)), repeats=5)

@@ -1,8 +1,9 @@
 """Running `scalar` functions on an NVIDIA GPU, with the CPU's bits. This is the only file that imports CUDA."""
 
-import threading
+import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def gpu_kernel(task: Compiled, floats: int, words: int, variant: object) -> Call
     keep_on_disk(compiled, task, (variant, floats, words, numba_cuda.__version__), CUDACache)
     compiled.compile(SIGNATURE)
     compiled.disable_compile()
-    return lambda *arrays: _queue.run(compiled, *arrays)
+    return partial(_run, compiled)
 
 
 def thread_function(task: Compiled, floats: int, words: int) -> Compiled:
@@ -73,29 +74,46 @@ def _forbid_contraction(_: Any) -> Any:
     return types.none(), emit
 
 
-class _Queue(threading.local):
-    """Each host thread has its own stream, so one trial's kernel runs while others copy, breed and save."""
+class _Launcher:
+    """A stream, and buffers for arrays of fixed shapes. Each caller has its own, so one trial's kernel runs while
+    others copy, breed and save. All inputs travel in one copy, as every call to the driver lets go of the GIL.
+    """
 
-    def __init__(self) -> None:
-        self.stream: Any = None
-        self.buffers = lru_cache(maxsize=16)(_buffers)  # allocating would stall every stream
+    def __init__(self, compiled: Any, shapes: tuple[tuple[int, ...], ...]) -> None:
+        *inputs, (agents, rounds, _) = shapes
+        ends = np.cumsum([0, *map(math.prod, inputs)]).tolist()
+        self.stream, self.count = cuda.stream(), agents * rounds
+        self.sent, self.received = (cuda.pinned_array(shape, np.float32) for shape in (ends[-1], shapes[-1]))
+        self.inputs, self.results = (cuda.device_array(shape, np.float32) for shape in (ends[-1], shapes[-1]))
+        self.staged, self.parts = (
+            [flat[start:end].reshape(shape) for (start, end), shape in zip(pairwise(ends), inputs, strict=True)]
+            for flat in (self.sent, self.inputs)
+        )
+        self.launch = compiled[max(math.ceil(self.count / _BLOCK), _LEAST_BLOCKS), _BLOCK, self.stream]
 
-    def run(self, compiled: Any, *arrays: np.ndarray) -> None:
-        *inputs, results = arrays
-        stream = self.stream = self.stream or cuda.stream()
-        pinned, on_gpu = zip(*(self.buffers(place, array.shape) for place, array in enumerate(arrays)), strict=True)
-        for array, staged, copy in zip(inputs, pinned, on_gpu, strict=False):
+    def run(self, *arrays: np.ndarray) -> None:
+        for staged, array in zip(self.staged, arrays, strict=False):
             staged[...] = array
-            copy.copy_to_device(staged, stream)
-        count = results.shape[0] * results.shape[1]
-        compiled[max(-(-count // _BLOCK), _LEAST_BLOCKS), _BLOCK, stream](count, *on_gpu)
-        on_gpu[-1].copy_to_host(pinned[-1], stream)
-        stream.synchronize()
-        results[...] = pinned[-1]
+        self.inputs.copy_to_device(self.sent, self.stream)
+        self.launch(self.count, *self.parts, self.results)
+        self.results.copy_to_host(self.received, self.stream)
+        self.stream.synchronize()
+        arrays[-1][...] = self.received
 
 
-def _buffers(_place: int, shape: tuple[int, ...]) -> tuple[np.ndarray, Any]:
-    return cuda.pinned_array(shape, np.float32), cuda.device_array(shape, np.float32)
+@cuda.require_context
+def _run(compiled: Any, *arrays: np.ndarray) -> None:
+    shapes = tuple(array.shape for array in arrays)
+    idle = _idle_launchers(compiled, shapes)
+    try:
+        launcher = idle.pop()
+    except IndexError:
+        launcher = _Launcher(compiled, shapes)
+    launcher.run(*arrays)
+    idle.append(launcher)
 
 
-_queue = _Queue()
+@lru_cache(maxsize=16)
+def _idle_launchers(_compiled: Any, _shapes: tuple[tuple[int, ...], ...]) -> list[_Launcher]:
+    """They are kept because allocating takes longer than a generation, and stalls every stream."""
+    return []

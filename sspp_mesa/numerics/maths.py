@@ -20,12 +20,16 @@ LOG2_E = F(1.4426950408889634)
 _ROUNDER = F(1.5 * 2**23 + 127)
 
 
+def _is_gpu(builder: Any) -> bool:
+    return builder.module.triple.startswith("nvptx")
+
+
 def _exact(name: str, count: int) -> Any:
     """The signature and emitter of an exact float32 operation, on a CPU or on a GPU, which lacks NumPy's."""
     single = ir.FloatType()
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        symbol = f"__nv_{name}f" if builder.module.triple.startswith("nvptx") else f"llvm.{name}.f32"
+        symbol = f"__nv_{name}f" if _is_gpu(builder) else f"llvm.{name}.f32"
         return builder.call(
             get_or_insert_function(builder.module, ir.FunctionType(single, [single] * count), symbol), args
         )
@@ -57,6 +61,27 @@ def _rint(_: Any, value: Any) -> Any:
 @instruction
 def _copysign(_: Any, size: Any, sign: Any) -> Any:
     return _exact("copysign", 2)
+
+
+@instruction
+def _divide(_: Any, a: Any, b: Any) -> Any:
+    """a / b, correctly rounded, where all three are between 2^-70 and 2^70.
+
+    A GPU divides by these very steps, then branches for numbers outside that range. The branch would keep a
+    layer's units from overlapping. A test compares the two for every input of the sigmoid.
+    """
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        if not _is_gpu(builder):
+            return builder.fdiv(*args)
+        (a, b), single = args, ir.FloatType()
+        minus_b = builder.fsub(single(-0.0), b)
+        guess = builder.asm(ir.FunctionType(single, [single]), "rcp.approx.ftz.f32 $0, $1;", "=f,f", [b], False)
+        per_b = builder.fma(guess, builder.fma(minus_b, guess, single(1)), guess)
+        rough = builder.fmul(a, per_b)
+        return builder.fma(per_b, builder.fma(minus_b, rough, a), rough)
+
+    return types.float32(types.float32, types.float32), emit
 
 
 @instruction
@@ -127,7 +152,7 @@ def saturate(t: float) -> float:
 def falling_sigmoid(t: float) -> float:
     """1 / (1 + 2^t) of a saturated `t`, within 2.5e-7. With t = -z × log2(e) it is the logistic sigmoid of z."""
     scale, above, below = _power_of_two(t)
-    return below / fma(scale, above, below)
+    return _divide(below, fma(scale, above, below))
 
 
 @scalar

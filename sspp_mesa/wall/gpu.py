@@ -7,6 +7,7 @@ import numpy as np
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.numerics.compile import Compiled, scalar
+from sspp_mesa.numerics.maths import F
 from sspp_mesa.wall.motion import word_and_bit
 from sspp_mesa.wall.objectives import TALLIES
 from sspp_mesa.wall.problem import WallProblem
@@ -68,12 +69,13 @@ def build_round(variant: Variant) -> Compiled:
         world = unpack_world(packed)
         place(s, 0, genomes[agent], starts[agent, number], world)
         look(s, world)
-        cells = _visit(visited, s[CELL])
+        cells = F(0)
         while s[LIVE] > 0:
+            cells += _visit(visited, s[CELL])
             decide(s, world)
             act(s, world)
-            if s[SCORED] > 0:
-                cells += _visit(visited, s[CELL])
+        if s[SCORED] > 0:  # it lived to the last step
+            cells += _visit(visited, s[CELL])
         tallies[agent, number, 0] = cells
         for row in range(TALLIES - 1):
             tallies[agent, number, 1 + row] = s[STEPS + row]
@@ -82,13 +84,13 @@ def build_round(variant: Variant) -> Compiled:
 
 
 @scalar
-def _visit(visited: np.ndarray, cell: float) -> int:
+def _visit(visited: np.ndarray, cell: float) -> float:
     """Mark a cell, and return 1 if it is new."""
     word, bit = word_and_bit(cell)
     if visited[word] & bit:
-        return 0
+        return F(0)
     visited[word] |= bit
-    return 1
+    return F(1)
 
 
 @lru_cache(maxsize=256)

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import sspp_mesa as sspp
+from sspp_mesa.numerics.compile import scalar
+from sspp_mesa.numerics.maths import _power_of_two, falling_sigmoid, fma, saturate
 from sspp_mesa.wall.gpu import build_round, grid_words
 from sspp_mesa.wall.presets import PRESETS
 from sspp_mesa.wall.starts import kernel_starts, random_starts
@@ -112,8 +114,29 @@ def test_the_machine_code_has_no_loose_rounding(monkeypatch):
     ptx, _ = gpu.cuda.compile_ptx(thread, gpu.SIGNATURE, cc=(9, 0))
     # The assembler may fuse any of these that does not name its rounding.
     arithmetic = set(re.findall(r"\b(?:add|sub|mul|div|fma|mad|rcp)[.\w]*\.f(?:32|64)", ptx))
-    assert arithmetic == {f"{name}.rn.f32" for name in ("add", "sub", "mul", "div", "fma")}
-    assert ".ftz" not in ptx
+    first_guess = "rcp.approx.ftz.f32"  # of an exact division, which the next test checks
+    assert arithmetic == {first_guess, *(f"{name}.rn.f32" for name in ("add", "sub", "mul", "fma"))}
+    assert ".ftz" not in ptx.replace(first_guess, "")
+
+
+@scalar
+def count_wrong_sigmoids(high, _, s, bits, genomes, starts, world, results):
+    wrong, t = 0, np.float32(0)
+    for low in range(2**16):
+        t = saturate(np.uint32(high << 16 | low).view(np.float32))
+        scale, above, below = _power_of_two(t)
+        wrong += falling_sigmoid(t) != below / fma(scale, above, below)
+    results[high, 0, 0], results[high, 0, 1] = wrong, falling_sigmoid(t)
+
+
+@needs_gpu
+def test_the_sigmoid_divides_exactly_for_every_float32():
+    from sspp_mesa.numerics.gpu import gpu_kernel
+
+    results, unused = np.full((2**16, 1, 2), np.nan, np.float32), np.zeros((1, 1, 1), np.float32)
+    gpu_kernel(count_wrong_sigmoids, 1, 1, "test")(unused[0], unused, unused[0, 0], results)
+    assert not results[:, 0, 0].any()
+    assert results[0x3F7F, 0, 1] == pytest.approx(1 / 3)  # just below t = 1
 
 
 @needs_gpu
