@@ -147,6 +147,8 @@ def find_layout(names: list[str], choices: Choices, above: list[str] | None = No
     points = one_keypoint(points, None if "keypoint" in roles else choices.keypoint)
     if len({point.individual for point in points}) < len(points):
         raise InputError(f"several columns could be x and y: {listed(names)}. Name them with --x and --y.")
+    if choices.x is None and (lone := _unpaired(names, points)):
+        raise InputError(f"{listed(lone)} lacks its other coordinate. Mend that column's name, or remove this one.")
     known = set(map(plain, names))
     if {"trialtime", "recordingtime"} <= known:
         return Layout(points, roles, "EthoVision", y_down=False)
@@ -203,6 +205,13 @@ def _pairs(names: list[str]) -> list[tuple[str, Point]]:
                 pairs.append((label, Point(i, y, next((at[score] for score in scores if score in at), None))))
             break
     return pairs
+
+
+def _unpaired(names: list[str], points: list[Point]) -> list[str]:
+    """Columns named like those of a numbered animal but in no pair, whose animal would be lost: `x1, y1, x2`."""
+    paired = {plain(names[i]) for point in points for i in (point.x, point.y)}
+    forms = {re.sub(r"\d+", "#", name) for name in paired}
+    return [name for name in names if plain(name) not in paired and re.sub(r"\d+", "#", plain(name)) in forms]
 
 
 def _owners(pairs: list[tuple[str, Point]], long: bool) -> list[Point]:

@@ -291,3 +291,9 @@ def test_damaged_files_give_only_clear_errors(tmp_path):
         for _ in range(0 if name.endswith(".h5") else 12):  # HDF5 is left to the fuzzer, which can outlive a crash
             (tmp_path / name).write_bytes(mutate(content, rng))
             assert survives(tmp_path / name) is None
+
+
+@pytest.mark.parametrize("header", ["fish1_x,fish1_y,fish2_x,fish2_t", "X1,Y1,W2,Y2"])
+def test_an_animal_with_one_coordinate_is_named_and_not_dropped(read, header):
+    with pytest.raises(InputError, match=r'"(fish2_x|Y2)" lacks its other coordinate'):
+        read(f"{header}\n1,2,3,4\n2,3,4,5\n")

@@ -109,3 +109,8 @@ def test_random_polygons_agree_with_shapely(seed, corners):
 def test_bad_polygons_are_refused_with_the_cause(settings, message):
     with pytest.raises(sspp.InputError, match=message):
         sspp.preset("reference", arena="polygon", **settings)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_vanishingly_small_coordinate_is_zero():
+    assert polygon([[0, 0], [400, 0], [1e-320, 300]]).geometry.clearance == 100
