@@ -1,4 +1,7 @@
-"""Every timing, one after another: python -m benchmarks. Run it on a quiet machine."""
+"""Every timing, one after another: python -m benchmarks. Run it on a quiet machine.
+
+`benchmarks.gpu` is left out, as it needs a GPU.
+"""
 
 import subprocess
 import sys

@@ -50,7 +50,13 @@ def command(files: tuple[Path, ...], out: Path | None, library: Path | None, **g
     if library is not None:
         make_folder(folder)  # a folder that cannot be written should not cost minutes
     given = {name: value for name, value in given.items() if value not in (None, ())}
-    with show_progress() as progress:
+    with show_progress() as show:
+
+        def progress(now: Any) -> None:
+            show(now)
+            if now.done == now.total:
+                print("Simulating the candidates' tracks, to compare with the animals'.", flush=True)
+
         result = infer_goal(files, library=library or (out or RUNS) / "candidates", progress=progress, **given)
     page = write_report(result, folder)
     for line in (*reading_notes(result.recordings), *arena_doubts(describe_arenas(result.recordings.scenes))):

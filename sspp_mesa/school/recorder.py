@@ -15,7 +15,7 @@ COLUMNS = ("x", "y", "z", "heading")
 
 
 def record(
-    experiment: SchoolExperiment, genomes: Any, starts: Any, every: int = 1, steps: int | None = None
+    experiment: SchoolExperiment, genomes: Any, starts: Any, steps: int | None = None, every: int = 1
 ) -> pd.DataFrame:
     """x, y, z and heading, indexed by group (from 0), Step and AgentID (from 1).
 

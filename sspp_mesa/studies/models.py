@@ -53,11 +53,11 @@ def evaluate(experiment: Any, genomes: Any, starts: Any, workers: int | None = N
     return problem_of(experiment, backend).evaluate(genomes, starts, workers)
 
 
-def record(experiment: Any, genomes: Any, starts: Any, *args: Any, **options: Any) -> "pd.DataFrame":
+def record(experiment: Any, genomes: Any, starts: Any, steps: int | None = None, **options: Any) -> "pd.DataFrame":
     """The frame that the model's DataCollector would give, from compiled code.
 
-    For the wall model, `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all,
-    and `steps=` cuts lives short. For fish they are (groups, genes) and (groups, fish, 4); `every=` thins the steps.
+    For the wall model, `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all.
+    For fish they are (groups, genes) and (groups, fish, 4), and `every=` thins the steps. `steps` cuts lives short.
     """
     recorder = import_module(f"sspp_mesa.{Experiment.require(experiment).model}.recorder")  # pandas is slow to import
-    return recorder.record(experiment, genomes, starts, *args, **options)
+    return recorder.record(experiment, genomes, starts, steps, **options)

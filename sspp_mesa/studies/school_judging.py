@@ -25,7 +25,7 @@ def unseen_starts(
 
 def sampled_lives(experiment: SchoolExperiment, genome: Any, starts: np.ndarray) -> pd.DataFrame:
     """The lives from `starts`, at every tenth step. Those of over 2,000 steps are sampled about 200 times."""
-    return record(experiment, genome, starts, SAMPLE_EVERY * max(1, experiment.max_steps // 2000))
+    return record(experiment, genome, starts, every=SAMPLE_EVERY * max(1, experiment.max_steps // 2000))
 
 
 def measure(lives: pd.DataFrame) -> pd.DataFrame:

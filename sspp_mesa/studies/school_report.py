@@ -43,7 +43,7 @@ def add_sections(report: Report, runs: dict[str, Run]) -> None:
         if number > _MOST_PICTURED:
             continue
         report.section(f"Paths: {label}")
-        life = record(experiment, genome, starts[:1], 1 + experiment.max_steps // 5000).loc[0]
+        life = record(experiment, genome, starts[:1], every=1 + experiment.max_steps // 5000).loc[0]
         parts = {f"The first {min(_FIRST_STEPS, experiment.max_steps)} steps": life.loc[:_FIRST_STEPS]}
         parts |= {"The whole life": life, "Its last 100 steps": life.loc[life.index[-1][0] - 100 :]}
         figure = paths_figure(parts, tank_radius=experiment.tank_radius)
