@@ -45,9 +45,11 @@ def reading_notes(recordings: Recordings) -> list[str]:
 def arena_doubts(arenas: pd.DataFrame) -> list[str]:
     """A warning for arenas that may be wrong."""
     unsure = arenas[(arenas["source"] == "fitted") & (arenas["wall_visited"] < 0.7)]
+    roomy = arenas[(arenas["source"] != "fitted") & (arenas["wall_visited"] < 0.3)]
     leaky = arenas[arenas["share_outside"] > 0.2]
     doubts = [
         (unsure, "the path runs along under 70% of the fitted wall, so the real arena may be larger"),
+        (roomy, "the path comes near under 30% of the given wall, as if the arena were in other units than the file"),
         (leaky, "over a fifth of the positions are outside the arena"),
     ]
     return [

@@ -23,8 +23,8 @@ def gather(columns: Mapping[int, Any], layout: Layout, choices: Choices) -> pd.D
         )
         table = table[table["keypoint"] == keypoint]
     table = by_frame(_identified(table))
-    zeros = _lost_at_origin(table)
-    found = np.isfinite(table["x"].to_numpy()) & np.isfinite(table["y"].to_numpy())
+    zeros = _lost_at(table, 0)
+    found = np.isfinite(table["x"].to_numpy()) & np.isfinite(table["y"].to_numpy()) & ~_lost_at(table, -1)
     kept = [name for name in ("frame", "individual", "x", "y", "time", "likelihood", "arena") if name in table]
     tracks = table.loc[found & ~zeros, kept].reset_index(drop=True)
     if tracks.empty:
@@ -124,23 +124,23 @@ def _identified(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _lost_at_origin(table: pd.DataFrame) -> np.ndarray:
-    """Rows at exactly 0,0 that the animal did not walk to and from. One that crosses the origin keeps them."""
+def _lost_at(table: pd.DataFrame, mark: int) -> np.ndarray:
+    """Rows with x and y exactly at `mark` that the animal did not walk to and from. One that crosses it keeps them."""
     x, y = table["x"].to_numpy(), table["y"].to_numpy()
-    zero = (x == 0) & (y == 0)
-    if not zero.any():
-        return zero
+    marked = (x == mark) & (y == mark)
+    if not marked.any() or (mark < 0 and not ((x < 0) | (y < 0))[~marked].any()):  # nothing else is negative
+        return marked
     who = table["individual"].cat.codes.to_numpy()
-    real = np.flatnonzero(np.isfinite(x) & np.isfinite(y) & ~zero)
+    real = np.flatnonzero(np.isfinite(x) & np.isfinite(y) & ~marked)
     moves = np.hypot(np.diff(x[real]), np.diff(y[real]))[np.diff(who[real]) == 0]
     reach = 3 * np.quantile(moves, 0.95) if len(moves) else np.inf
-    rows = np.flatnonzero(zero)
-    distance = np.append(np.hypot(x[real], y[real]), np.nan)
+    rows = np.flatnonzero(marked)
+    distance = np.append(np.hypot(x[real] - mark, y[real] - mark), np.nan)
     owner = np.append(who[real], -1)
     after = np.searchsorted(real, rows)
     sides = [np.where(owner[side] == who[rows], distance[side], np.nan) for side in (after - 1, after)]
     lost = ~(np.fmax(*sides) <= reach)
     if "likelihood" in table:
         lost |= table["likelihood"].to_numpy()[rows] == 0
-    zero[rows] = lost
-    return zero
+    marked[rows] = lost
+    return marked

@@ -7,7 +7,9 @@ import pytest
 from pytest import approx
 
 import sspp_mesa as sspp
+from sspp_mesa.studies.animals import describe_arenas
 from sspp_mesa.studies.animals_sample import sample_tracks
+from sspp_mesa.studies.animals_words import arena_doubts
 from sspp_mesa.tracks.loading import load_recordings
 from sspp_mesa.tracks.scenes import Trail
 from sspp_mesa.tracks.tanks import Tank
@@ -84,3 +86,11 @@ def test_trex_files_of_one_video_are_one_group(tmp_path):
         np.savez(tmp_path / name, **circling(9)[["frame", "x", "y"]])
     files = load_recordings(sorted(tmp_path.iterdir())).files
     assert files[["file", "individuals"]].to_numpy().tolist() == [["a_*.npz", 2], ["b_*.npz", 1]]
+
+
+@pytest.mark.parametrize(("arena", "doubts"), [("rectangle:0,0,40,20", 0), ("rectangle:0,0,400,200", 1)])
+def test_a_given_arena_in_other_units_is_doubted(arena, doubts):
+    angle = np.arange(2000) / 30
+    path = {"frame": range(2000), "individual": 1, "x": 20 + 19.5 * np.cos(angle), "y": 10 + 9.5 * np.sin(angle)}
+    scenes = load_recordings(pd.DataFrame(path), arena=arena).scenes
+    assert ["other units" in doubt for doubt in arena_doubts(describe_arenas(scenes))] == [True] * doubts

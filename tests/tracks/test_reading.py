@@ -297,3 +297,9 @@ def test_damaged_files_give_only_clear_errors(tmp_path):
 def test_an_animal_with_one_coordinate_is_named_and_not_dropped(read, header):
     with pytest.raises(InputError, match=r'"(fish2_x|Y2)" lacks its other coordinate'):
         read(f"{header}\n1,2,3,4\n2,3,4,5\n")
+
+
+def test_minus_one_marks_a_lost_frame_unless_the_animal_walks_there(read):
+    in_a_corner = read("x,y\n0.5,0.5\n1,1\n-1,-1\n-1,-1\n0.5,1\n9,9\n")
+    assert in_a_corner["frame"].tolist() == [0, 1, 4, 5] and in_a_corner.attrs["dropped"]["marked lost"] == 2
+    assert len(read("x,y\n" + "".join(f"{at},{at}\n" for at in range(-4, 4)))) == 8
