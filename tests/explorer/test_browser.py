@@ -246,3 +246,17 @@ def test_settings_that_the_search_ignores_are_hidden(visit):
     expect(page.get_by_label("Sigma")).to_be_visible()
     expect(page.get_by_label("Tournament size")).to_be_hidden()
     expect(page.locator("summary", has_text="Mutation")).to_be_hidden()
+
+
+def test_start_takes_what_is_being_typed_and_waits_while_it_is_refused(visit):
+    page = visit(SMALL)
+    expect(shown(page, "Population")).to_have_value("60")
+    shown(page, "Population").fill("50000")
+    press(page, "Start")
+    expect(shown(page, "Population")).to_be_focused()
+    expect(shown(page, "Progress")).to_have_text("Ready")
+    enter(page, "Population", "40")
+    expect(page.locator(".message:visible")).to_have_count(0)
+    shown(page, "Generations").fill("2")
+    press(page, "Start")
+    expect(shown(page, "Progress")).to_have_text("Finished: 2 of 2 generations", timeout=120_000)

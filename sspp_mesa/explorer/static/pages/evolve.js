@@ -26,7 +26,8 @@ export default async function evolvePage(root, { remember, go }) {
   const run = { generations: [], planned: 1, shown: 0, earlier: [] };
 
   const note = message();
-  const change = (changes) => replan(plan.settings, changes);
+  let changing = null;
+  const change = (changes) => (changing = replan(plan.settings, changes));
   const preset = select({ label: "Preset", choices: Object.keys(presets) }, (name) => {
     const { population, generations, seed } = plan.settings;
     return replan({ preset: name, population, generations, seed });
@@ -35,7 +36,7 @@ export default async function evolvePage(root, { remember, go }) {
   const choices = [["class", "Class size", sizeWords(sizes.class)], ["paper", "Paper's size", sizeWords(sizes.paper)]];
   const size = segmented({ label: "Size", choices }, (name) => note.guard(() => change(sizes[name])).then(display));
   const form = wallForm(groups, change, ["Run"]);
-  const startButton = button("Start", () => (running ? pause() : start()), { icon: "play", kind: "primary" });
+  const startButton = button("Start", () => (running ? pause() : startIfAccepted()), { icon: "play", kind: "primary" });
   const cancelButton = button("Cancel", cancel, { icon: "stop" });
   const command = h("code");
   const status = h("output.hint", { "aria-label": "Progress", "aria-live": "off" });
@@ -156,6 +157,16 @@ export default async function evolvePage(root, { remember, go }) {
     if (!follow || !swarm || !player.playing || performance.now() - swarm.since < GLIMPSE) return;
     if (swarm.generation >= newest) follow = "latest";
     else show(follow === "replay" ? Math.ceil(1.6 * swarm.generation + 1) : newest); // most changes come early
+  }
+
+  /** A click on Start is what commits a field being typed in, so wait for the server to judge it. */
+  async function startIfAccepted() {
+    await changing?.catch(() => {});
+    await new Promise(requestAnimationFrame); // by when the field has been marked
+    const refused = form.querySelector(".field:not([hidden]) [aria-invalid]");
+    if (!refused) return running || start();
+    refused.closest("details").open = true;
+    refused.focus();
   }
 
   async function start(wanted) {
