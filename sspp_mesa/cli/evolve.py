@@ -10,7 +10,7 @@ from sspp_mesa.cli.progress import show_progress
 
 
 @click.command("evolve")
-@click.argument("source", metavar="[PRESET | FILE.toml]", default="reference")
+@click.argument("source", metavar="[PRESET | FILE.toml | RUN]", default="reference")
 @click.option("--population", type=int, help="Genomes in each generation.")
 @click.option("--generations", type=int, help="Generations in each trial. Raising it extends a run.")
 @click.option("--trials", type=int, help="Independent repeats. Raising it extends a run.")
@@ -33,22 +33,28 @@ def command(
     """Evolve agents. The same command again resumes.
 
     The wall presets are reference (the default), survive, turn-penalty and slow. The fish presets are
-    disperse, aggregate, gaussians, travel, forage and pursuit.
+    disperse, aggregate, gaussians, travel, forage and pursuit. Given a run's folder, it goes on with that run.
     """
     import numpy as np
 
     from sspp_mesa.evolution.loop import LATE_GENERATIONS
+    from sspp_mesa.store.layout import MANIFEST
     from sspp_mesa.studies.evolve import evolve
-    from sspp_mesa.studies.experiments import load_experiment, preset
-    from sspp_mesa.studies.runs import default_folder
+    from sspp_mesa.studies.experiments import experiment_from, load_experiment, preset, preset_names
+    from sspp_mesa.studies.runs import default_folder, open_run
 
     settings |= {name: value for name, value in sizes.items() if value is not None}
-    is_file = Path(source).suffix or Path(source).is_file()
-    experiment = load_experiment(source, **settings) if is_file else preset(source, **settings)
+    if source not in preset_names() and Path(source, MANIFEST).is_file():
+        experiment, out = experiment_from(open_run(source).experiment.settings() | settings), out or Path(source)
+    elif Path(source).suffix or Path(source).is_file():
+        experiment = load_experiment(source, **settings)
+    else:
+        experiment = preset(source, **settings)
     out = out or default_folder(experiment)
     with show_progress() as progress:
         run = evolve(experiment, out, workers, scheduler, progress, backend)
     late = min(LATE_GENERATIONS, experiment.generations)
     best = [run.state(trial, whole=False).history["best"][-late:] for trial in run.trials]
     click.echo(f"Stored in {out}. Median best score over the last {late} generation(s): {np.median(best):.5g}.")
-    click.echo(f"Next: sspp explore {options.quoted(out)}  or  sspp report {options.quoted(out)}")
+    again = " ".join([options.quoted(out), *(f"--code {options.quoted(path)}" for path in options.code_files())])
+    click.echo(f"Next: sspp explore {again}  or  sspp report {again}")

@@ -15,7 +15,13 @@ from sspp_mesa.errors import InputError
 _TEXT_SETTINGS = ("name", "start_from")
 
 
-def _run_code(_context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]) -> None:
+def code_files() -> tuple[Path, ...]:
+    """The files that this command ran for `--code`."""
+    return click.get_current_context().meta.get("code", ())
+
+
+def _run_code(context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]) -> None:
+    context.meta["code"] = paths
     for path in paths:
         try:
             runpy.run_path(str(path))

@@ -20,6 +20,15 @@ from pydantic import (
 from sspp_mesa.errors import InputError, suggest
 
 LARGEST_CMA_POPULATION = 10_000
+_NOT_SETTINGS = {
+    "sweep": "A file with a [sweep] table is run by `sspp sweep`.",
+    "genome": "ArenaModel calls it `genomes`, as each agent has its own.",
+    "genomes": "SchoolModel calls it `genome`, as its fish are clones.",
+    **{
+        name: f"It changes no result, so it is an option: --{name}, or {name}= in sspp.evolve."
+        for name in ("backend", "workers", "scheduler", "out")
+    },
+}
 
 
 def setting(default: Any, help: str, unit: str = "", **limits: Any) -> Any:
@@ -137,5 +146,5 @@ class Experiment(BaseModel):
             return f"{cause}."
         name = str(fault["loc"][0])
         if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
-            return f'unknown setting "{name[:60]}". {suggest(name[:60], cls.model_fields)}'
+            return f'unknown setting "{name[:60]}". {_NOT_SETTINGS.get(name) or suggest(name[:60], cls.model_fields)}'
         return f"{name} = {fault['input']!r:.60}: {cause}{'' if cause.endswith('?') else '.'}"

@@ -19,7 +19,7 @@ try:
     from numba.cuda.dispatcher import CUDACache
 except ImportError:
     raise InputError(
-        f'backend = "cuda" needs an NVIDIA GPU and numba-cuda. Install the extra (pip install ".[cuda]"), {_OR_CPU}'
+        f'backend = "cuda" needs an NVIDIA GPU and numba-cuda. Run pip install -e ".[cuda]" in the clone, {_OR_CPU}'
     ) from None
 
 _BLOCK = 64

@@ -65,7 +65,7 @@ class RunWriter:
         changed = [name for name in {**old.identity(), **new.identity()} if getattr(old, name) != getattr(new, name)]
         if changed:
             differences = "; ".join(_difference(name, getattr(old, name), getattr(new, name)) for name in changed)
-            raise InputError(f"{folder} was made with {differences}. {_ELSEWHERE}")
+            raise InputError(f"{folder} was made with {differences}. Use its settings to go on with it. {_ELSEWHERE}")
         for name in ("generations", "trials"):
             if getattr(new, name) < getattr(old, name):
                 difference = _difference(name, getattr(old, name), getattr(new, name))

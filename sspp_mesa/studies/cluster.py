@@ -32,7 +32,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('A scheduler needs Dask. Install the extra: pip install ".[dask]"') from None
+        raise InputError('A scheduler needs Dask. Run pip install -e ".[dask]" in the clone.') from None
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -16,6 +16,7 @@ from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies.cluster import open_pool
 from sspp_mesa.studies.job import Job
+from sspp_mesa.studies.models import checked_backend
 
 Folder = str | PathLike[str] | None
 _MOST_HELD = 100  # lock files kept open throughout; further runs of a sweep are locked only while they are written
@@ -44,7 +45,7 @@ def evolve(
     `out` is the run's folder; None keeps it in memory. If it holds an unfinished run of the same
     experiment, or one with fewer generations or trials, that run goes on. `workers` defaults to all
     cores, and `scheduler` is a `dask.distributed.Client` or its address. `backend="cuda"` scores on
-    an NVIDIA GPU. None of these three changes the result.
+    an NVIDIA GPU. None of these three changes the result. `progress` is called with a `Progress` after each generation.
     """
     return evolve_all([(experiment, out)], workers, scheduler, progress, backend=backend)[0]
 
@@ -61,6 +62,9 @@ def evolve_all(
 
     A trial that fails stops them all, unless `on_failure(index in plan, trial, error)` is given.
     """
+    backend = checked_backend(backend, (experiment for experiment, _ in plan))
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress = {progress!r:.60}: it should be a function, such as lambda now: print(now.done).")
     if backend == "cuda" and scheduler is not None:
         raise InputError('backend = "cuda" uses this machine\'s GPU, and cannot go with a scheduler. Leave one out.')
     jobs = [Job(experiment, None if out is None else Path(out), backend) for experiment, out in plan]

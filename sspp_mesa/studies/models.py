@@ -1,10 +1,10 @@
 """The table of models. A new model is a folder and one line here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sspp_mesa.errors import InputError, suggest
+from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.problem import Problem
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.school.presets import PRESETS as SCHOOL_PRESETS
@@ -35,12 +35,21 @@ MODELS = {
 
 def problem_of(experiment: Experiment, backend: str = "cpu") -> Problem:
     """The experiment's task, as the evolution loop sees it."""
-    problems = MODELS[Experiment.require(experiment).model].problems
-    if backend not in BACKENDS:
-        raise InputError(f"backend = {backend!r:.60}: no such back end. {suggest(str(backend)[:60], BACKENDS)}")
-    if backend not in problems:
-        raise InputError(f'backend = "{backend}" does not cover model = "{experiment.model}". Use backend = "cpu".')
-    return problems[backend](experiment)
+    backend = checked_backend(backend, [experiment])
+    return MODELS[experiment.model].problems[backend](experiment)
+
+
+def checked_backend(backend: str, experiments: Iterable[Any]) -> str:
+    """The back end's name, if it covers all these experiments. That is said before anyone is told to install it."""
+    name = str(backend).strip().lower()
+    if name not in BACKENDS:
+        raise InputError(f'backend = {backend!r:.60}: choose "cpu", or "cuda" for an NVIDIA GPU.')
+    for experiment in experiments:
+        if name not in MODELS[Experiment.require(experiment).model].problems:
+            raise InputError(f'backend = "{name}" does not cover model = "{experiment.model}". Use backend = "cpu".')
+        if name == "cuda":
+            GpuWallProblem.check(experiment)
+    return name
 
 
 def evaluate(experiment: Any, genomes: Any, starts: Any, workers: int | None = None, backend: str = "cpu") -> Any:

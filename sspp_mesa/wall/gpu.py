@@ -25,13 +25,16 @@ class GpuWallProblem(WallProblem):
     """The paper's model, scored on the GPU. A generation goes in one piece, as it takes 20,000 agents to fill one."""
 
     def __init__(self, experiment: WallExperiment) -> None:
-        if names := cpu_only_settings(experiment):
-            raise InputError(
-                f'backend = "cuda" covers the paper\'s four presets and their numeric settings, but {experiment.name} '
-                f'changes {" and ".join(names)}. Use backend = "cpu".'
-            )
+        self.check(experiment)
         super().__init__(experiment)
         self.least_batch = self.most_batch = min(self.most_batch * _TIMES_A_CORE, _MOST_AGENTS)
+
+    @staticmethod
+    def check(experiment: WallExperiment) -> None:
+        """Refuse an experiment that the GPU does not cover. This needs no GPU."""
+        if names := cpu_only_settings(experiment):
+            changes = " or ".join(f"{name} = {_shown(getattr(experiment, name))}" for name in names)
+            raise InputError(f'backend = "cuda" covers the paper\'s own model, and not {changes}. Use backend = "cpu".')
 
     def kernel(self) -> Callable[..., None]:
         run = _rounds_kernel(self.variant, grid_words(self.experiment))
@@ -42,6 +45,10 @@ def cpu_only_settings(experiment: WallExperiment) -> list[str]:
     """The names of those settings of an experiment that the GPU does not cover."""
     names = [name for name in _CPU_ONLY if getattr(experiment, name) != WallExperiment.model_fields[name].default]
     return names + (["objective"] if isinstance(experiment.objective, UserCode) else [])
+
+
+def _shown(value: object) -> str:
+    return f"[{', '.join(map(str, value))}]" if isinstance(value, tuple) else str(value)
 
 
 def grid_words(experiment: WallExperiment) -> int:

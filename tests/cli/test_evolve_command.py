@@ -123,3 +123,22 @@ def test_a_terminal_gets_a_bar(monkeypatch):
     os.close(terminal)
     assert b"100%" in shown
     assert b"generation 3/3, best" in shown
+
+
+def test_a_runs_folder_goes_on_with_its_own_settings():
+    sspp_command("evolve", "slow", *SMALL, "--out", "my.run")
+    assert sspp_command("evolve", "my.run", "--generations", "5").exit_code == 0
+    expected = sspp.preset("slow", population=40, generations=5, max_steps=100, sampling="uniform")
+    assert_same_run(sspp.open_run("my.run"), sspp.evolve(expected))
+
+
+def test_the_next_commands_load_the_same_code(tmp_path):
+    (tmp_path / "my code.py").write_text("")
+    result = sspp_command("evolve", *SMALL, "--code", "my code.py", "--out", "mine")
+    assert result.output.count("mine --code ") == 2
+
+
+@pytest.mark.parametrize(("setting", "hint"), [("backend=cuda", "--backend"), ("sweep=1", "sspp sweep")])
+def test_what_is_not_a_setting_is_pointed_to(setting, hint):
+    result = sspp_command("evolve", "--set", setting)
+    assert result.exit_code == 2 and hint in result.output

@@ -25,7 +25,7 @@ def stored(tiny, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"speed": 5}, "was made with speed = 50, not 5. Choose another --out"),
+        ({"speed": 5}, "was made with speed = 50, not 5. Use its settings to go on with it. Choose another --out"),
         ({"sense_range": 80}, "sense_range = unset, not 80"),
         ({"generations": 2}, "generations = 4, not 2, and a run can only grow"),
         ({"trials": 1}, "trials = 2, not 1"),

@@ -68,9 +68,15 @@ def eastward(x):
     ids=lambda change: next(iter(change)),
 )
 def test_what_the_gpu_does_not_cover_is_refused_by_name(change, tmp_path):
-    with pytest.raises(sspp.InputError, match=f"changes {next(iter(change))}\\."):
+    with pytest.raises(sspp.InputError, match=f"and not {next(iter(change))} = "):
         sspp.evolve(sspp.preset("reference", **change), tmp_path / "run", backend="cuda")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_sweep_names_what_is_not_covered_before_it_asks_for_a_gpu(tmp_path):
+    (tmp_path / "tank.toml").write_text('[sweep]\narena = ["square", "circle"]')
+    with pytest.raises(sspp.InputError, match="not arena = circle"):
+        sspp.sweep(tmp_path / "tank.toml", tmp_path / "out", backend="CUDA")
 
 
 def test_fish_a_scheduler_and_an_unknown_back_end_are_refused(tiny):
@@ -78,8 +84,8 @@ def test_fish_a_scheduler_and_an_unknown_back_end_are_refused(tiny):
         sspp.evolve(sspp.preset("aggregate"), backend="cuda")
     with pytest.raises(sspp.InputError, match="scheduler"):
         sspp.evolve(tiny, scheduler="tcp://127.0.0.1:1", backend="cuda")
-    with pytest.raises(sspp.InputError, match='Did you mean "cuda"'):
-        sspp.evolve(tiny, backend="cdua")
+    with pytest.raises(sspp.InputError, match='"cuda" for an NVIDIA GPU'):
+        sspp.evolve(tiny, backend="gpu")
 
 
 @needs_no_gpu
