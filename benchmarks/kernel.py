@@ -53,6 +53,7 @@ def compare(preset: str, baseline: Callable[..., None]) -> None:
     plain = PlainModel(genomes[:50], starts[:50, 0], experiment.speed)
     costs["plain Mesa"] = best_seconds(lambda: [plain.step() for _ in range(1000)], repeats=1)[0] / plain.moves
     ours = sspp.ArenaModel(experiment, genomes[:50], starts[:50, 0], max_steps=1000)
+    ours.step()  # compiles
     costs["ArenaModel"] = best_seconds(ours.run_model, repeats=1)[0] / ours.rounds.steps.sum()
 
     bits = hashlib.sha256(rounds.turn_cost.tobytes() + rounds.cells.tobytes()).hexdigest()[:8]
