@@ -38,7 +38,7 @@ def gpu_kernel(task: Compiled, floats: int, words: int, variant: object) -> Call
     thread = thread_function(task, floats, words)
     compiled = cuda.jit(lto=False)(thread)  # link-time optimisation would contract again
     keep_on_disk(compiled, task, (variant, floats, words, numba_cuda.__version__), CUDACache)
-    compiled.compile(SIGNATURE)
+    compiled.compile(SIGNATURE).bind()  # Numba binds only a fresh kernel, and trials would race to load a stored one
     compiled.disable_compile()
     return partial(_run, compiled)
 
@@ -64,7 +64,7 @@ def thread_function(task: Compiled, floats: int, words: int) -> Compiled:
 def _forbid_contraction(_: Any) -> Any:
     """CUDA rounds a × b + c once unless told not to, and numba-cuda has no option for that.
 
-    Its other defaults are already strict: denormals are kept, and division is exact.
+    Its other defaults are already strict: denormals are kept, and its division is exact.
     """
 
     def emit(context: Any, *_: Any) -> Any:

@@ -191,3 +191,13 @@ def test_a_run_begun_on_one_back_end_resumes_on_the_other(name, order, tmp_path)
     experiment = sspp.preset(name, population=500, generations=8, trials=3, sampling="uniform")
     sspp.evolve(experiment.replace(generations=4), tmp_path, backend=order[0])
     assert_same_run(sspp.evolve(experiment, tmp_path, backend=order[1]), sspp.evolve(experiment))
+
+
+@needs_gpu
+def test_many_trials_start_at_once_on_a_stored_kernel(tmp_path):
+    line = "-m sspp_mesa evolve --backend cuda --population 50 --generations 2 --trials 16 --workers 16"
+    for out in ("compiles", "loads"):
+        subprocess.run(
+            [sys.executable, *line.split(), "--set", "sampling=uniform", "--out", tmp_path / out], check=True
+        )
+    assert_same_run(sspp.open_run(tmp_path / "compiles"), sspp.open_run(tmp_path / "loads"))
