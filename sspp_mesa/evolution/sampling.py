@@ -12,6 +12,7 @@ MOST_RANKED = 50_000
 _BLOCK = 192
 
 
+@one_blas_thread()  # SMT's choice of sample can turn on the last bit of a correlation
 def latin_hypercube(rng: np.random.Generator, agents: int, genes: int) -> np.ndarray:
     """A maximin Latin hypercube in [0, 1), randomised within each interval, of shape (agents, genes).
 
