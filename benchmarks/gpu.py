@@ -9,6 +9,7 @@ import numpy as np
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds, run_command
+from sspp_mesa.wall.gpu import GpuWallProblem
 from sspp_mesa.wall.starts import random_starts
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -27,15 +28,21 @@ def one_generation() -> None:
     each = np.tile(starts.astype(np.float32), (len(genomes), 1, 1))
     rounds = sspp.evaluate(experiment, genomes, starts, backend="cuda")
     (ours,) = best_seconds(lambda: sspp.evaluate(experiment, genomes, starts, backend="cuda"), repeats=20)
+    problem, shared = GpuWallProblem(experiment), np.broadcast_to(starts, each.shape)
+    (bare,) = best_seconds(lambda: problem.play(genomes, shared), repeats=20)
+    print(f"The same job as JAX's, with no checks of the input and no float64 scores: {bare * 1e3:.2f} ms")
     (core,) = best_seconds(lambda: sspp.evaluate(experiment, genomes, starts, workers=1), repeats=2)
     print(f"20,000 evolved agents: {ours * 1e3:.2f} ms, {core / ours:.0f}× one core", end="; ")
     print(f"mean cells {rounds.cells.mean():.1f}, steps {rounds.steps.mean():.0f}")
-    for unroll, bit_set in ((1, False), (5, True), (8, True), (10, True), (20, True)):
+    for unroll, bit_set in ((1, False), (5, True), (8, True), (10, True)):
         model = build_rounds(unroll, bit_set)
         cells, steps, _ = jax.device_get(model(genomes, each))
         (theirs,) = best_seconds(lambda model=model: jax.device_get(model(genomes, each)), repeats=5)
         form = f"JAX on {jax.devices()[0].platform}, unroll {unroll}, {'bit set' if bit_set else 'scatter'}"
-        print(f"{form}: {theirs * 1e3:.1f} ms; ours is {theirs / ours:.1f}× as fast", end="; ")
+        print(
+            f"{form}: {theirs * 1e3:.1f} ms; evaluate is {theirs / ours:.1f}× as fast, the bare job {theirs / bare:.1f}×",
+            end="; ",
+        )
         print(f"mean cells {cells.mean():.1f}, steps {steps.mean():.0f}")
 
 

@@ -1,9 +1,8 @@
 """`sspp report` on a run of the paper's size: 60 trials of 150 generations. The target is 30 s and 1 GB.
 
-The run is the shipped reference trials, repeated. A report never reads populations, so they are left out.
+The run is the shipped one. It has no populations, which a report never reads.
 """
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,17 +10,13 @@ import sspp_mesa as sspp
 from benchmarks.timing import run_command
 from sspp_mesa.studies.runs import save_run
 
-TRIALS = 60
-
 
 def main() -> None:
-    shipped = sspp.shipped_run("reference")
-    states = [replace(shipped.state(trial % len(shipped.trials)), trial=trial) for trial in range(TRIALS)]
     with TemporaryDirectory() as folder:
-        save_run(sspp.Run(shipped.experiment.replace(trials=TRIALS), states), Path(folder, "run"))
+        save_run(sspp.shipped_run("reference"), Path(folder, "run"))
         for kernels in ("compiled first", "already compiled"):
             seconds, peak = run_command("report", "run", folder=folder, cache=Path(folder, "cache"))
-            print(f"report on {TRIALS} trials, kernels {kernels}: {seconds:.1f} s, {peak:.0f} MB")
+            print(f"report on 60 trials, kernels {kernels}: {seconds:.1f} s, {peak:.0f} MB")
 
 
 if __name__ == "__main__":
