@@ -40,7 +40,7 @@ def one_generation() -> None:
         (theirs,) = best_seconds(lambda model=model: jax.device_get(model(genomes, each)), repeats=5)
         form = f"JAX on {jax.devices()[0].platform}, unroll {unroll}, {'bit set' if bit_set else 'scatter'}"
         print(
-            f"{form}: {theirs * 1e3:.1f} ms; evaluate is {theirs / ours:.1f}× as fast, the bare job {theirs / bare:.1f}×",
+            f"{form}: {theirs * 1e3:.1f} ms; {theirs / ours:.1f}× evaluate, {theirs / bare:.1f}× the bare job",
             end="; ",
         )
         print(f"mean cells {cells.mean():.1f}, steps {steps.mean():.0f}")

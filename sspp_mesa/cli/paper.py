@@ -39,7 +39,7 @@ def command(
         raise InputError(f"--backend {backend} covers the wall model only. Leave it out with --fish.")
     study = import_module("sspp_mesa.studies.school_paper" if flags["fish"] else "sspp_mesa.studies.paper")
     if flags["shipped"]:
-        click.echo("Drawing the figures and judging the claims, which takes about a minute.")
+        click.echo("Drawing the figures and judging the claims, which takes about two minutes.")
         page = study.redraw(out)
     else:
         with show_progress() as progress:
