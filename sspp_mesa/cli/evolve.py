@@ -39,13 +39,14 @@ def command(
 
     from sspp_mesa.evolution.loop import LATE_GENERATIONS
     from sspp_mesa.store.layout import MANIFEST
+    from sspp_mesa.store.run import stored_experiment
     from sspp_mesa.studies.evolve import evolve
     from sspp_mesa.studies.experiments import experiment_from, load_experiment, preset, preset_names
-    from sspp_mesa.studies.runs import default_folder, open_run
+    from sspp_mesa.studies.runs import default_folder
 
     settings |= {name: value for name, value in sizes.items() if value is not None}
     if source not in preset_names() and Path(source, MANIFEST).is_file():
-        experiment, out = experiment_from(open_run(source).experiment.settings() | settings), out or Path(source)
+        experiment, out = stored_experiment(Path(source), experiment_from).replace(**settings), out or Path(source)
     elif Path(source).suffix or Path(source).is_file():
         experiment = load_experiment(source, **settings)
     else:

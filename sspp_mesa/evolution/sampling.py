@@ -45,13 +45,12 @@ def closest_pair(points: np.ndarray, give_up: float = 0.0) -> float:
     squares, ones = (centred**2).sum(axis=1, keepdims=True), np.ones((len(points), 1), np.float32)
     left, right = np.hstack([centred, squares, ones]), np.hstack([-2 * centred, ones, squares])
     closest = np.inf
-    with one_blas_thread():
-        for first in range(0, len(points) - 1, _BLOCK):
-            reach = bisect(along, along[first : first + _BLOCK][-1] + closest)
-            squared = right[first:reach] @ left[first : first + _BLOCK].T
-            np.fill_diagonal(squared, np.inf)
-            a, b = divmod(squared.argmin(), squared.shape[1])
-            closest = min(closest, math.dist(points[first + a], points[first + b]))
-            if closest <= give_up:
-                break
+    for first in range(0, len(points) - 1, _BLOCK):
+        reach = bisect(along, along[first : first + _BLOCK][-1] + closest)
+        squared = right[first:reach] @ left[first : first + _BLOCK].T
+        np.fill_diagonal(squared, np.inf)
+        a, b = divmod(squared.argmin(), squared.shape[1])
+        closest = min(closest, math.dist(points[first + a], points[first + b]))
+        if closest <= give_up:
+            break
     return closest

@@ -44,6 +44,13 @@ def restated(name: str, default: Any) -> Any:
     return field
 
 
+def shown(value: Any) -> str:
+    """A setting's value as a message gives it."""
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(shown, value))}]"
+    return "unset" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
 class Experiment(BaseModel):
     """Everything that decides a run's result. It is frozen: `replace` gives a changed copy."""
 

@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.settings import Experiment, shown
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.numerics import NUMERICS_VERSION
 from sspp_mesa.store import layout
@@ -137,11 +137,5 @@ def _is_foreign(path: Path) -> bool:
 
 
 def _difference(name: str, old: Any, new: Any) -> str:
-    before, after = _show(old), _show(new)
+    before, after = shown(old), shown(new)
     return f"other code for {name} = {before}" if before == after else f"{name} = {before}, not {after}"
-
-
-def _show(value: Any) -> str:
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_show, value))}]"
-    return "unset" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.settings import shown
 from sspp_mesa.numerics.compile import Compiled, scalar
 from sspp_mesa.numerics.maths import F
 from sspp_mesa.wall.motion import word_and_bit
@@ -33,7 +34,7 @@ class GpuWallProblem(WallProblem):
     def check(experiment: WallExperiment) -> None:
         """Refuse an experiment that the GPU does not cover. This needs no GPU."""
         if names := cpu_only_settings(experiment):
-            changes = " or ".join(f"{name} = {_shown(getattr(experiment, name))}" for name in names)
+            changes = " or ".join(f"{name} = {shown(getattr(experiment, name))}" for name in names)
             raise InputError(f'backend = "cuda" covers the paper\'s own model, and not {changes}. Use backend = "cpu".')
 
     def kernel(self) -> Callable[..., None]:
@@ -45,10 +46,6 @@ def cpu_only_settings(experiment: WallExperiment) -> list[str]:
     """The names of those settings of an experiment that the GPU does not cover."""
     names = [name for name in _CPU_ONLY if getattr(experiment, name) != WallExperiment.model_fields[name].default]
     return names + (["objective"] if isinstance(experiment.objective, UserCode) else [])
-
-
-def _shown(value: object) -> str:
-    return f"[{', '.join(map(str, value))}]" if isinstance(value, tuple) else str(value)
 
 
 def grid_words(experiment: WallExperiment) -> int:
