@@ -35,18 +35,19 @@ def command(
     The wall presets are reference (the default), survive, turn-penalty and slow. The fish presets are
     disperse, aggregate, gaussians, travel, forage and pursuit. Given a run's folder, it goes on with that run.
     """
-    import numpy as np
-
-    from sspp_mesa.evolution.loop import LATE_GENERATIONS
     from sspp_mesa.store.layout import MANIFEST
     from sspp_mesa.store.run import stored_experiment
     from sspp_mesa.studies.evolve import evolve
-    from sspp_mesa.studies.experiments import experiment_from, load_experiment, preset, preset_names
+    from sspp_mesa.studies.experiments import load_experiment, preset, preset_names, stored_experiment_from
+    from sspp_mesa.studies.fresh import describe_scores, fresh_scores
     from sspp_mesa.studies.runs import default_folder
 
     settings |= {name: value for name, value in sizes.items() if value is not None}
     if source not in preset_names() and Path(source, MANIFEST).is_file():
-        experiment, out = stored_experiment(Path(source), experiment_from).replace(**settings), out or Path(source)
+        experiment, out = (
+            stored_experiment(Path(source), stored_experiment_from).replace(**settings),
+            out or Path(source),
+        )
     elif Path(source).suffix or Path(source).is_file():
         experiment = load_experiment(source, **settings)
     else:
@@ -54,8 +55,7 @@ def command(
     out = out or default_folder(experiment)
     with show_progress() as progress:
         run = evolve(experiment, out, workers, scheduler, progress, backend)
-    late = min(LATE_GENERATIONS, experiment.generations)
-    best = [run.state(trial, whole=False).history["best"][-late:] for trial in run.trials]
-    click.echo(f"Stored in {out}. Median best score over the last {late} generation(s): {np.median(best):.5g}.")
+    click.echo(f"Stored in {out}.")
+    click.echo(describe_scores(fresh_scores(run, run.trials, workers, backend)))
     again = " ".join([options.quoted(out), *(f"--code {options.quoted(path)}" for path in options.code_files())])
     click.echo(f"Next: sspp explore {again}  or  sspp report {again}")

@@ -4,25 +4,27 @@ from pathlib import Path
 
 import click
 
+from sspp_mesa.cli import options
+
 
 @click.command("export")
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option("--trial", default=0, show_default=True, help="Whose champion, counting from 0.")
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.json")
-def command(run: Path, trial: int, out: Path) -> None:
+@options.overwrite
+def command(run: Path, trial: int, out: Path, overwrite: bool) -> None:
     """Write a run's champion as a genome file, which the explorer loads."""
     from sspp_mesa.errors import InputError
     from sspp_mesa.gallery import Champion
-    from sspp_mesa.plots.files import make_folder
     from sspp_mesa.store.files import replacing
     from sspp_mesa.store.layout import MANIFEST
+    from sspp_mesa.store.output import FileOutput
     from sspp_mesa.studies.runs import open_run
 
     if out.suffix.lower() != ".json" or out.name == MANIFEST:
         raise InputError(f"--out {out}: a genome file ends in .json, and is not called {MANIFEST}.")
     opened = open_run(run)
     champion = Champion(opened.experiment.settings(), opened.champion(trial), trial)
-    make_folder(out.parent)
-    with replacing(out) as file:
+    with FileOutput(out, "export", overwrite).writing() as path, replacing(path) as file:
         file.write(champion.to_json().encode())
     click.echo(f"Wrote {out}.")

@@ -11,6 +11,7 @@ from sspp_mesa.cli.tracks import reading_options
 
 
 @click.command("infer")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @reading_options
 @click.option(
     "--turn-cost",
@@ -31,24 +32,21 @@ from sspp_mesa.cli.tracks import reading_options
     "[default: candidates/ in --out, or runs/candidates]",
 )
 @options.workers
-def command(files: tuple[Path, ...], out: Path | None, library: Path | None, **given: Any) -> None:
+def command(files: tuple[Path, ...], out: Path | None, overwrite: bool, library: Path | None, **given: Any) -> None:
     """Ask which goal explains real animals. The same command again resumes.
 
     Evolves agents that survive, or explore at several turning costs, in the animals' own arena shape and step
     ratio. Ranks them, and a random walk, by how closely their movement matches. The first animal takes a minute
     or two; a repeat, or another in a like arena, takes seconds.
     """
-    from sspp_mesa.plots.files import make_folder
     from sspp_mesa.studies.animals import describe_arenas
-    from sspp_mesa.studies.animals_report import report_folder
+    from sspp_mesa.studies.animals_report import output_for
     from sspp_mesa.studies.animals_words import arena_doubts, reading_notes
     from sspp_mesa.studies.infer import infer_goal
-    from sspp_mesa.studies.infer_report import conclusion, write_report
+    from sspp_mesa.studies.infer_report import FILES, conclusion, write_report
     from sspp_mesa.studies.runs import RUNS
 
-    folder = report_folder("infer", files, out)
-    if library is not None:
-        make_folder(folder)  # a folder that cannot be written should not cost minutes
+    output = output_for("infer", FILES, files, out, overwrite)
     given = {name: value for name, value in given.items() if value not in (None, ())}
     with show_progress() as show:
 
@@ -58,8 +56,9 @@ def command(files: tuple[Path, ...], out: Path | None, library: Path | None, **g
                 print("Simulating the candidates' tracks, to compare with the animals'.", flush=True)
 
         result = infer_goal(files, library=library or (out or RUNS) / "candidates", progress=progress, **given)
-    page = write_report(result, folder)
+    with output.writing() as folder:
+        page = write_report(result, folder)
     for line in (*reading_notes(result.recordings), *arena_doubts(describe_arenas(result.recordings.scenes))):
         click.echo(line)
     click.echo(result.ranking.to_string(index=False, float_format="%.3f"))
-    click.echo(f"{conclusion(result)}\nReport: {page}")
+    click.echo(f"{conclusion(result)}\nReport: {output.folder / page.name}")

@@ -84,3 +84,4 @@ code = click.option(
     callback=_run_code,
     help="First run this Python file, which declares your own objectives and senses.",
 )
+overwrite = click.option("--overwrite", is_flag=True, help="Also replace files that this command did not write.")

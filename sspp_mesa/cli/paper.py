@@ -24,6 +24,7 @@ from sspp_mesa.errors import InputError
     metavar="DIR",
     help="[default: runs/paper, with -fish, -quick or -shipped added]",
 )
+@options.overwrite
 def command(
     trials: int | None, workers: int | None, scheduler: str | None, backend: str, out: Path | None, **flags: bool
 ) -> None:
@@ -40,9 +41,11 @@ def command(
     study = import_module("sspp_mesa.studies.school_paper" if flags["fish"] else "sspp_mesa.studies.paper")
     if flags["shipped"]:
         click.echo("Drawing the figures and judging the claims, which takes about two minutes.")
-        page = study.redraw(out)
+        page = study.redraw(out, flags["overwrite"])
     else:
         with show_progress() as progress:
             more = {} if flags["fish"] else {"backend": backend}
-            page = study.reproduce(out, trials, flags["quick"], workers, scheduler, progress, print, **more)
+            page = study.reproduce(
+                out, trials, flags["quick"], workers, scheduler, progress, print, overwrite=flags["overwrite"], **more
+            )
     click.echo(f"Wrote {page}, with each figure and table beside it.")

@@ -22,6 +22,7 @@ from sspp_mesa.cli import options
 @click.option("--seed", type=int, help="Draw a random start. Without it, a wall agent starts from the centre.")
 @click.option("--steps", type=int, help="Stop after this many steps.")
 @options.code
+@options.overwrite
 def command(run: Path, out: Path, **choices: Any) -> None:
     """Write a champion's life as a table, a picture or a film."""
     from sspp_mesa.studies.replay import replay

@@ -16,11 +16,12 @@ from sspp_mesa.cli import options
     metavar="DIR",
     help="[default: RUN/report; for several runs, the first's RUN/comparison]",
 )
-def command(runs: tuple[Path, ...], out: Path | None) -> None:
+@options.overwrite
+def command(runs: tuple[Path, ...], out: Path | None, overwrite: bool) -> None:
     """Write figures, tables and report.html on one run, or several side by side.
 
     A run may still be in progress.
     """
     from sspp_mesa.studies.report import report
 
-    click.echo(f"Wrote {report(runs, out)}, with each figure and table beside it.")
+    click.echo(f"Wrote {report(runs, out, overwrite)}, with each figure and table beside it.")

@@ -18,6 +18,7 @@ from sspp_mesa.cli.progress import show_progress
 @options.backend
 @click.option("--report-only", is_flag=True, help="Evolve nothing, and report on the trials done so far.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="[default: runs/<file>-sweep]")
+@options.overwrite
 def command(
     file: Path,
     settings: dict[str, Any],
@@ -26,6 +27,7 @@ def command(
     backend: str,
     report_only: bool,
     out: Path | None,
+    overwrite: bool,
 ) -> None:
     """Evolve every combination of some settings. The same command again resumes.
 
@@ -36,7 +38,7 @@ def command(
 
     out = out or sweep_folder(file)
     with show_progress() as progress:
-        table = sweep(file, out, settings, workers, scheduler, progress, not report_only, backend)
+        table = sweep(file, out, settings, workers, scheduler, progress, not report_only, backend, overwrite)
     failed = table[table["status"] == "failed"]
     for error, count in failed["error"].value_counts().head(5).items():
         click.echo(f"{count} trial(s) failed: {error}", err=True)

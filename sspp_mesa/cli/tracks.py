@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from sspp_mesa.cli.options import quoted
+from sspp_mesa.cli import options
 
 _READING = (
-    click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)),
     click.option(
         "--arena",
         default="auto",
@@ -25,6 +24,7 @@ _READING = (
         help="Step length, as a share of the arena's radius or half-width.",
     ),
     click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="[default: runs/<command>-<file>]"),
+    options.overwrite,
     click.option("--y-down/--y-up", default=None, help="Which way y points.  [default: down, but up for EthoVision]"),
     click.option("--clean/--no-clean", default=True, help="Drop low likelihoods and wild jumps.  [default: clean]"),
     click.option("--min-likelihood", default=0.6, show_default=True, help="The least that is kept."),
@@ -44,42 +44,46 @@ def reading_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _write_sample(context: click.Context, _option: click.Parameter, path: Path | None) -> None:
-    if path is not None:
-        from sspp_mesa.studies.animals_sample import write_sample_tracks
+def _write_sample(path: Path, overwrite: bool) -> None:
+    from sspp_mesa.studies.animals_sample import write_sample_tracks
 
-        write_sample_tracks(path)
-        click.echo(f"Wrote three simulated fish. Next: sspp tracks {quoted(path)}")
-        context.exit()
+    write_sample_tracks(path, overwrite)
+    click.echo(f"Wrote three simulated fish. Next: sspp tracks {options.quoted(path)}")
 
 
 @click.command("tracks")
+@click.argument("files", metavar="FILE...", nargs=-1, type=click.Path(path_type=Path))
 @reading_options
 @click.option(
     "--write-sample",
+    "sample",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE.csv",
-    is_eager=True,
-    expose_value=False,
-    callback=_write_sample,
     help="Write a simulated recording to try, and stop.",
 )
 @click.option("--body-length", type=float, help="In the file's units, to compare neighbour distance with schools'.")
 @click.option("--full", is_flag=True, help="Detail every animal above 50, and write steps.csv above 50,000 rows.")
-def command(files: tuple[Path, ...], out: Path | None, full: bool, **options: Any) -> None:
+def command(
+    files: tuple[Path, ...], out: Path | None, overwrite: bool, sample: Path | None, full: bool, **reading: Any
+) -> None:
     """Measure real animals as evolved agents are measured.
 
     Reads any table with x and y columns, and the files of DeepLabCut, SLEAP, idTracker, idtracker.ai, TRex,
     FastTrack, ToxTrac, AnimalTA and EthoVision.
     """
+    if sample is not None:
+        return _write_sample(sample, overwrite)
+    if not files:
+        raise click.UsageError("Give one or more FILEs, or --write-sample FILE.csv for one to try.")
     from sspp_mesa.studies.animals import measure_tracks
-    from sspp_mesa.studies.animals_report import report_folder, write_report
+    from sspp_mesa.studies.animals_report import FILES, output_for, write_report
     from sspp_mesa.studies.animals_words import arena_doubts, headline, reading_notes
 
-    out = report_folder("tracks", files, out)
-    result = measure_tracks(files, full=full, **options)
-    page = write_report(result, out, full)
+    output = output_for("tracks", FILES, files, out, overwrite)
+    result = measure_tracks(files, full=full, **reading)
+    with output.writing() as folder:
+        page = write_report(result, folder, full)
     arenas = [f"{row.recording}: arena {row.arena} ({row.source})." for row in result.arenas.head(12).itertuples()]
     for line in (*reading_notes(result.recordings), *arenas, *arena_doubts(result.arenas), headline(result)):
         click.echo(line)
-    click.echo(f"Report: {page}")
+    click.echo(f"Report: {output.folder / page.name}")

@@ -1,18 +1,32 @@
 """CMA-ES, from the `cma` package."""
 
+from functools import reduce
+from typing import Any
+
 import numpy as np
 
+from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.blas import one_blas_thread
-from sspp_mesa.evolution.problem import Problem
+from sspp_mesa.evolution.problem import Problem, as_genomes
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.evolution.streams import Purpose, stream
 
+# The package saves only by pickle. These are the numbers that it carries from one generation to the next, by the
+# part of its strategy that holds them. The last part has a matrix only once the covariance has grown very narrow.
+_REMEMBERED = {
+    "": "mean mean_old sigma pc pc2 countiter countevals itereigenupdated _isotropic_mean_shift_iteration",
+    "adapt_sigma": "ps _ps_updated_iteration delta s",
+    "sigma_vec": "scaling is_identity",
+    "sm": "C B D last_update count_tell count_eigen _corr_condition _corr_condition_count_eigen",
+    "fit": "median_previous median_got_worse",
+    "gp": "isidentity _tf_matrix _tf_matrix_inv",
+}
+_PATHS = [f"{part}.{name}".lstrip(".") for part, names in _REMEMBERED.items() for name in names.split()]
+
 
 class CmaSearch:
-    """The package saves only by pickle, so a resumed search is rebuilt by replaying the stored scores."""
-
-    keeps_all_scores = True
+    """Draws each generation from a normal distribution, which moves and stretches towards the better genomes."""
 
     def __init__(self, experiment: Experiment, problem: Problem, origin: np.ndarray | None) -> None:
         import cma  # slow to import, and most runs never need it
@@ -26,20 +40,65 @@ class CmaSearch:
         quiet = {"verbose": -9, "verb_log": 0, "signals_filename": ""}
         with one_blas_thread():
             self.strategy = cma.CMAEvolutionStrategy(mean, experiment.sigma * (high - low), options | quiet)
-        self.seed = experiment.seed
-        self.generation = -1
-        self.asked: list[np.ndarray] = []
+        self.problem, self.seed, self.version = problem, experiment.seed, cma.__version__
 
-    def propose(self, state: TrialState) -> np.ndarray:
-        """The genomes of the generation that follows `state`."""
+    def ask(self, rng: np.random.Generator) -> np.ndarray:
+        self.rng = rng
         with one_blas_thread():
-            while self.generation < state.generations:
-                if self.asked:
-                    self.strategy.tell(self.asked, (-state.scores[self.generation]).tolist())
-                self.generation += 1
-                self.rng = stream(self.seed, state.trial, self.generation, Purpose.BREEDING)
-                self.asked = self.strategy.ask()
+            self.asked = self.strategy.ask()
         return np.array(self.asked)
+
+    def tell(self, genomes: np.ndarray, scores: np.ndarray) -> None:
+        """It learns from what it proposed, before any rounding or clipping."""
+        with one_blas_thread():
+            self.strategy.tell(self.asked, (-scores).tolist())
+
+    def state(self) -> dict[str, np.ndarray]:
+        values = {path: getattr(*self._place(path), None) for path in _PATHS}
+        return {path: np.array(value) for path, value in values.items() if value is not None}
+
+    def restore(self, stored: TrialState) -> None:
+        """The check is that the restored search draws the stored population again."""
+        try:
+            drawn = self._load(stored) if stored.search else self._replay(stored)
+            # Another processor may round the last bit of a draw otherwise.
+            is_same = np.allclose(as_genomes(drawn, self.problem), stored.population, rtol=1e-6, atol=1e-9)
+        except (ValueError, TypeError, IndexError, AttributeError):  # arrays of another shape
+            is_same = False
+        if not is_same:
+            raise InputError(
+                f"CMA-ES cannot go on with trial {stored.trial}: here, with cma {self.version}, it does not draw the "
+                "stored population again. The run was made with another version of cma, or on another kind of processor"
+            )
+
+    def _load(self, stored: TrialState) -> np.ndarray:
+        if stored.generations > 1:  # the package finishes setting itself up when it is first told
+            self.tell(self._ask_again(stored, 0), np.arange(float(len(stored.population))))
+        for path in _PATHS:
+            if path in stored.search:
+                value = stored.search[path]
+                setattr(*self._place(path), value.copy(order="K") if value.ndim else value.item())
+        strategy = self.strategy
+        if not strategy.gp.isidentity:
+            strategy.gp.tf_pheno, strategy.gp.tf_geno = strategy._tfp, strategy._tfg
+        strategy._updateBDfromSM()
+        if strategy.pop_injection_directions:  # from 300 genes up, two genomes probe along the mean's last move
+            strategy.pop_injection_directions = []
+            strategy._prepare_injection_directions()
+        return self._ask_again(stored, stored.generations - 1)
+
+    def _replay(self, stored: TrialState) -> np.ndarray:
+        """A run in format 1 has no state, but every generation's scores."""
+        for generation, scores in enumerate(stored.scores[:-1]):
+            self.tell(self._ask_again(stored, generation), scores)
+        return self._ask_again(stored, stored.generations - 1)
+
+    def _ask_again(self, stored: TrialState, generation: int) -> np.ndarray:
+        return self.ask(stream(self.seed, stored.trial, generation, Purpose.BREEDING))
+
+    def _place(self, path: str) -> tuple[Any, str]:
+        *parts, name = path.split(".")
+        return reduce(getattr, parts, self.strategy), name
 
     def _normal(self, *shape: int) -> np.ndarray:
         return self.rng.standard_normal(shape)

@@ -7,22 +7,27 @@ from sspp_mesa.evolution.sampling import latin_hypercube
 from sspp_mesa.evolution.selection import chances
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
-from sspp_mesa.evolution.streams import Purpose, stream
 from sspp_mesa.evolution.variation import cross, mutate
 
 
 class GeneticSearch:
     """Breeds each generation from the last one and its scores, and remembers nothing else."""
 
-    keeps_all_scores = False
-
     def __init__(self, experiment: Experiment, problem: Problem, origin: np.ndarray | None) -> None:
         self.experiment, self.problem, self.origin = experiment, problem, origin
+        self.parents: tuple[np.ndarray, np.ndarray] | None = None
 
-    def propose(self, state: TrialState) -> np.ndarray:
-        """The genomes of the generation that follows `state`."""
-        rng = stream(self.experiment.seed, state.trial, state.generations, Purpose.BREEDING)
-        return self._breed(state.population, state.scores[-1], rng) if state.generations else self._first(rng)
+    def ask(self, rng: np.random.Generator) -> np.ndarray:
+        return self._first(rng) if self.parents is None else self._breed(*self.parents, rng)
+
+    def tell(self, genomes: np.ndarray, scores: np.ndarray) -> None:
+        self.parents = genomes, scores
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {}
+
+    def restore(self, stored: TrialState) -> None:
+        pass
 
     def _first(self, rng: np.random.Generator) -> np.ndarray:
         agents, genes = self.experiment.population, self.problem.genes

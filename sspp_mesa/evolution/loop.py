@@ -8,7 +8,8 @@ import numpy as np
 from sspp_mesa.evolution.cmaes import CmaSearch
 from sspp_mesa.evolution.genetic import GeneticSearch
 from sspp_mesa.evolution.pool import Pool
-from sspp_mesa.evolution.problem import Problem
+from sspp_mesa.evolution.problem import Problem, as_genomes
+from sspp_mesa.evolution.search import Search
 from sspp_mesa.evolution.selection import best_of
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
@@ -25,11 +26,13 @@ def advance(
 
     `origin` is an earlier population, (agents, genes), to start from in place of a random one.
     """
-    search = (CmaSearch if experiment.search == "cmaes" else GeneticSearch)(experiment, problem, origin)
+    search = search_at(experiment, problem, state, origin)
     while state.generations < experiment.generations:
-        genomes = np.ascontiguousarray(search.propose(state), np.float32)
-        if problem.bounded:
-            genomes = genomes.clip(*problem.gene_range)
+        if state.generations:
+            search.tell(state.population, state.scores[-1])
+        genomes = as_genomes(
+            search.ask(stream(experiment.seed, state.trial, state.generations, Purpose.BREEDING)), problem
+        )
         scores = _score(problem, genomes, generation_starts(experiment, problem, state.trial, state.generations), pool)
         champion = genomes[best_of(scores, stream(experiment.seed, state.trial, state.generations, Purpose.TIES))]
         row = _summary(scores) | problem.observe(champion, genomes)
@@ -38,11 +41,20 @@ def advance(
             history={name: np.append(state.history.get(name, ()), value) for name, value in row.items()},
             champions=_with_row(state.champions, champion),
             population=genomes,
-            scores=_with_row(state.scores, scores) if search.keeps_all_scores else scores[None],
+            scores=scores[None],
+            search=search.state(),
         )
         if state.generations == experiment.generations:
             state = replace(state, champion=_final_champion(experiment, problem, state, pool))
         yield state
+
+
+def search_at(experiment: Experiment, problem: Problem, state: TrialState, origin: np.ndarray | None) -> Search:
+    """The trial's search, as it was when it had proposed the state's population."""
+    search = (CmaSearch if experiment.search == "cmaes" else GeneticSearch)(experiment, problem, origin)
+    if state.generations:
+        search.restore(state)
+    return search
 
 
 def generation_starts(experiment: Experiment, problem: Problem, trial: int, generation: int) -> np.ndarray:

@@ -29,5 +29,14 @@ class Problem(Protocol):
     def observe(self, champion: np.ndarray, genomes: np.ndarray) -> dict[str, float]:
         """Further columns for a generation's row of the history. Nothing here is selected on."""
 
+    def judge(self, genome: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """One genome's `champion_score`, and any measures of the model's own, on each of many draws of starts."""
+
     def evaluate(self, genomes: Any, starts: Any, workers: int | None) -> Any:
         """`sspp.evaluate`: check a user's genomes and starts, and say how each genome does from each start."""
+
+
+def as_genomes(proposed: np.ndarray, problem: Problem) -> np.ndarray:
+    """What a search proposed, as it is scored and stored."""
+    genomes = np.ascontiguousarray(proposed, np.float32)
+    return genomes.clip(*problem.gene_range) if problem.bounded else genomes

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from typing import Any, Literal, Self, get_origin
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Literal, Self, get_origin
 
 import numpy as np
 from pydantic import (
@@ -31,9 +31,14 @@ _NOT_SETTINGS = {
 }
 
 
-def setting(default: Any, help: str, unit: str = "", **limits: Any) -> Any:
-    """Declare a setting. `limits` are pydantic's, such as ge and le."""
-    return Field(default, description=help, json_schema_extra={"unit": unit}, **limits)
+ABOVE_ZERO = "above 0"
+UNSET = None
+_GENETIC: dict[str, Any] = {"search": "genetic"}
+
+
+def setting(default: Any, help: str, unit: str = "", needs: Mapping[str, Any] | None = None, **limits: Any) -> Any:
+    """Declare a setting. It does nothing unless others have the values in `needs`. `limits` are pydantic's."""
+    return Field(default, description=help, json_schema_extra={"unit": unit, "needs": dict(needs or {})}, **limits)
 
 
 def restated(name: str, default: Any) -> Any:
@@ -51,10 +56,17 @@ def shown(value: Any) -> str:
     return "unset" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
+def _to_meet(name: str, wanted: Any) -> str:
+    return (
+        f"unset {name}" if wanted is UNSET else f"set {name} " + (wanted if wanted == ABOVE_ZERO else f'= "{wanted}"')
+    )
+
+
 class Experiment(BaseModel):
     """Everything that decides a run's result. It is frozen: `replace` gives a changed copy."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    BRAIN: ClassVar[tuple[str, ...]] = ()  # the settings that give each gene its meaning
 
     model: str = setting("", "Which model is evolved")
     name: str = setting("experiment", "A label for folders and figures", min_length=1, max_length=200)
@@ -64,26 +76,86 @@ class Experiment(BaseModel):
     seed: int = setting(0, "Fixes every random draw", ge=0, lt=2**63)
 
     search: Literal["genetic", "cmaes"] = setting("genetic", "The search algorithm")
-    sampling: Literal["hypercube", "uniform"] = setting("hypercube", "How the first generation is drawn")
+    sampling: Literal["hypercube", "uniform"] = setting(
+        "hypercube", "How the first generation is drawn", needs=_GENETIC | {"start_from": UNSET}
+    )
     start_from: str | None = setting(None, "An earlier run's folder, whose last population replaces the first draw")
     start_trials: tuple[NonNegativeInt, ...] = setting(
         (), "With `start_from`, the trials to go on from, in turn; empty is all", max_length=10_000
     )
-    selection: Literal["roulette", "literal", "rank", "tournament"] = setting("roulette", "How parents are chosen")
-    tournament_size: int = setting(3, "Rivals in each tournament", "agents", ge=1, le=1000)
-    elites: int = setting(0, "Best genomes copied unchanged", "agents", ge=0, le=100_000_000)
-    crossover_rate: float = setting(0.0, "Chance that a child has two parents", ge=0, le=1)
-    mutation_rate: float = setting(0.33, "Chance of a small mutation", "per gene", ge=0, le=1)
-    mutation_size: float = setting(0.5, "Standard deviation of a small mutation", ge=0, le=1000)
-    large_mutation_rate: float = setting(0.01, "Chance of a large mutation", "per gene", ge=0, le=1)
-    large_mutation_size: float = setting(5.0, "Standard deviation of a large mutation", ge=0, le=1000)
-    sigma: float = setting(0.05, "First step size of CMA-ES", "share of the gene range", gt=0, le=1)
+    selection: Literal["roulette", "literal", "rank", "tournament"] = setting(
+        "roulette", "How parents are chosen", needs=_GENETIC
+    )
+    tournament_size: int = setting(
+        3, "Rivals in each tournament", "agents", _GENETIC | {"selection": "tournament"}, ge=1, le=1000
+    )
+    elites: int = setting(0, "Best genomes copied unchanged", "agents", _GENETIC, ge=0, le=100_000_000)
+    crossover_rate: float = setting(0.0, "Chance that a child has two parents", needs=_GENETIC, ge=0, le=1)
+    mutation_rate: float = setting(0.33, "Chance of a small mutation", "per gene", _GENETIC, ge=0, le=1)
+    mutation_size: float = setting(
+        0.5, "Standard deviation of a small mutation", needs=_GENETIC | {"mutation_rate": ABOVE_ZERO}, ge=0, le=1000
+    )
+    large_mutation_rate: float = setting(0.01, "Chance of a large mutation", "per gene", _GENETIC, ge=0, le=1)
+    large_mutation_size: float = setting(
+        5.0,
+        "Standard deviation of a large mutation",
+        needs=_GENETIC | {"large_mutation_rate": ABOVE_ZERO},
+        ge=0,
+        le=1000,
+    )
+    sigma: float = setting(
+        0.05, "First step size of CMA-ES", "share of the gene range", {"search": "cmaes"}, gt=0, le=1
+    )
 
-    def __init__(self, /, **settings: Any) -> None:
+    def __init__(self, allowed: Callable[[str], bool] = lambda _: False, /, **settings: Any) -> None:
         try:
             super().__init__(**settings)
         except ValidationError as error:
             raise InputError(" ".join(self._explain(fault) for fault in error.errors()[:3])) from None
+        if faults := [fault for fault in self.faults() if not allowed(fault)]:
+            raise InputError(" ".join(faults[:3]))
+
+    @classmethod
+    def stored(cls, settings: Mapping[str, Any]) -> Self:
+        """The experiment that a run or a genome was made with, whatever its `faults`."""
+        return cls(lambda _: True, **settings)
+
+    def faults(self) -> list[str]:
+        """Why this would mislead as a new experiment, though it can run. A stored one is taken as it is."""
+        return [
+            f"{name} = {shown(getattr(self, name))} does nothing with {other} = {shown(getattr(self, other))}. "
+            f"Leave it out, or {_to_meet(other, self.needs(name)[other])}."
+            for name, other in self.idle().items()
+            if getattr(self, name) != type(self).model_fields[name].default
+        ]
+
+    @classmethod
+    def needs(cls, name: str) -> dict[str, Any]:
+        """The values that other settings must have for this one to do anything."""
+        declared: Any = cls.model_fields[name].json_schema_extra
+        return declared["needs"]
+
+    def idle(self) -> dict[str, str]:
+        """Each setting that has no effect here, and the other setting that is the reason."""
+        return {
+            name: other
+            for name in type(self).model_fields
+            for other, wanted in reversed(self.needs(name).items())
+            if not (getattr(self, other) > 0 if wanted == ABOVE_ZERO else getattr(self, other) == wanted)
+        }
+
+    def without_idle(self) -> Self:
+        """The same experiment as a new one, with each setting that has no effect back at its default."""
+        idle = self.idle()
+        return type(self)(**{name: value for name, value in self if name not in idle})
+
+    def brain_differences(self, other: "Experiment") -> list[str]:
+        """The settings under which `other`'s genes mean something else than these, each as "a = mine, not theirs"."""
+        pairs = {
+            name: (shown(getattr(self, name)), shown(getattr(other, name, None))) for name in ("model", *self.BRAIN)
+        }
+        differences = [f"{name} = {mine}, not {theirs}" for name, (mine, theirs) in pairs.items() if mine != theirs]
+        return differences if self.model == other.model else differences[:1]
 
     @classmethod
     def require(cls, given: Any) -> Self:
@@ -107,7 +179,7 @@ class Experiment(BaseModel):
 
     def replace(self, **settings: Any) -> Self:
         """A checked copy with some settings changed."""
-        return type(self)(**{**dict(self), **settings})
+        return type(self)(self.faults().__contains__, **{**dict(self), **settings})
 
     def settings(self) -> dict[str, Any]:
         """Every setting that has a value, as plain data fit for TOML or JSON."""

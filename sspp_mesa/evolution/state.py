@@ -17,8 +17,9 @@ class TrialState:
     history: dict[str, np.ndarray] = field(default_factory=dict)  # each column is (generations,)
     champions: np.ndarray = field(default_factory=_nothing)  # (generations, genes)
     population: np.ndarray = field(default_factory=_nothing)  # the last generation, (agents, genes)
-    scores: np.ndarray = field(default_factory=_nothing)  # (1, agents), or a row a generation if the search needs all
+    scores: np.ndarray = field(default_factory=_nothing)  # the last row is its scores; see `CmaSearch.restore`
     champion: np.ndarray | None = None  # set when the trial ends
+    search: dict[str, np.ndarray] = field(default_factory=dict)  # what the search remembers besides
 
     @property
     def generations(self) -> int:

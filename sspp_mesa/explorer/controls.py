@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.settings import Experiment
-from sspp_mesa.studies.experiments import experiment_from, preset
+from sspp_mesa.studies.experiments import preset, stored_experiment_from
 from sspp_mesa.studies.models import MODELS
 
 PATHS = ("start_from", "start_trials")  # settings that point into a folder on the server
@@ -31,6 +31,7 @@ def describe(kind: type[Experiment], names: Iterable[str]) -> list[dict[str, Any
                 "choices": choices,
                 "default": default,
                 "unit": declared.json_schema_extra["unit"],
+                "needs": {other: value for other, value in kind.needs(name).items() if other not in PATHS},
                 "help": declared.description.replace("`", ""),
             }
         )
@@ -45,7 +46,8 @@ def visitor_experiment(settings: Mapping[str, Any], model: str) -> Any:
                 f"{name} points into a folder on the server, so the explorer cannot set it. Use sspp evolve."
             )
     typed = {name: _as_typed(name, value) for name, value in settings.items() if name not in PATHS}
-    experiment = experiment_from(typed if "preset" in typed else {"model": model, **typed})
+    # A control that does nothing is hidden, so its value could not be taken back.
+    experiment = stored_experiment_from(typed if "preset" in typed else {"model": model, **typed}).without_idle()
     if experiment.model != model:
         raise InputError(f"These settings are for the {experiment.model} model, and this page shows the {model} model.")
     return experiment

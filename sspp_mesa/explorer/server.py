@@ -10,17 +10,16 @@ import webbrowser
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import solara.settings
 import solara.widgets
 import uvicorn
 from starlette.responses import Response
-from starlette.routing import Mount, WebSocketRoute
+from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
-from starlette.websockets import WebSocket
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.explorer.hosts import OwnHostsOnly, allow_hosts
 
 STATIC = Path(__file__).parent / "static"
 TITLE = "Smart self-propelled particles"
@@ -62,6 +61,7 @@ def serve(host: str, port: int, browse: bool, announce: Callable[[str], None]) -
         raise InputError(
             f"Cannot serve on {host}, port {port}: {error.strerror}. Try another --port or --host."
         ) from None
+    allow_hosts([host])
     shared = host in ("0.0.0.0", "::")
     address = "http://{}:" + str(listener.getsockname()[1])
     own = address.format("localhost" if shared else f"[{host}]" if ":" in host else host)
@@ -95,15 +95,7 @@ def _serve_only_known_files() -> None:
 
 
 def _refuse_other_sites() -> None:
-    """A browser lets any site open a socket to localhost, and Solara would let that site read the runs folder."""
+    """The app's own middleware is fixed by the time that `solara run` loads this, so the router's is wrapped."""
     from solara.server import starlette
 
-    async def connect(socket: WebSocket) -> None:
-        origin, own = socket.headers.get("origin"), [socket.headers.get(name) for name in ("host", "x-forwarded-host")]
-        if origin is None or urlsplit(origin).netloc in own:
-            await starlette.kernel_connection(socket)
-        else:
-            await socket.close()
-
-    routes = starlette.app.router.routes
-    routes[:] = [WebSocketRoute(r.path, connect) if isinstance(r, WebSocketRoute) else r for r in routes]
+    starlette.app.router.middleware_stack = OwnHostsOnly(starlette.app.router.middleware_stack)

@@ -14,11 +14,6 @@ GROUPS = {
     "Selection": ("search", "sigma", "selection", "tournament_size", "elites", "own_starts", "sampling"),
     "Mutation": ("mutation_rate", "mutation_size", "large_mutation_rate", "large_mutation_size", "crossover_rate"),
 }
-# A setting is shown only while others have these values, as it does nothing otherwise.
-_GENETIC = {"search": "genetic"}
-_NEEDS = {name: {"arena": kind} for kind, names in ARENA_SETTINGS.items() for name in names}
-_NEEDS |= dict.fromkeys(("selection", "elites", "sampling", *GROUPS["Mutation"]), _GENETIC)
-_NEEDS |= {"tournament_size": {"selection": "tournament", **_GENETIC}, "sigma": {"search": "cmaes"}}
 # What choosing "polygon" begins with: an L-shaped room with a pillar.
 _ROOM = {
     "outline": [[0, 0], [750, 0], [750, 360], [420, 360], [420, 660], [0, 660]],
@@ -31,7 +26,6 @@ def control_groups(*titles: str) -> dict[str, list[dict[str, Any]]]:
     groups = {title: describe(WallExperiment, GROUPS[title]) for title in titles}
     for controls in groups.values():
         for control in controls:
-            control["needs"] = _NEEDS.get(control["name"], {})
             if control["name"] == "objective":
                 control |= {"kind": "choice", "choices": [*OBJECTIVES, *declared("objective")]}
             elif control["name"] == "senses":

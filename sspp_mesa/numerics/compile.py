@@ -20,11 +20,10 @@ Compiled = Callable[..., Any]
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
 
 
-def scalar(function: Compiled) -> Compiled:
+def scalar(function: Compiled, **options: Any) -> Compiled:
     """Compile a piece that is inlined into its callers. Pass it float32: a Python float compiles a float64 twin."""
-    return _Piece(
-        function, targetoptions={"nopython": True, "forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
-    )
+    inlined = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True}
+    return _Piece(function, targetoptions=inlined | _OPTIONS | options)
 
 
 class _Piece(CPUDispatcher):

@@ -5,6 +5,8 @@ import hashlib
 import inspect
 import linecache
 import re
+import sys
+import traceback
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -17,6 +19,17 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from sspp_mesa.errors import InputError
 from sspp_mesa.numerics.compile import Compiled, scalar
 from sspp_mesa.numerics.user_maths import FAST
+
+# Numba cannot raise within an `except` block.
+_CALLER = """
+def caller({all}):
+    try:
+        return function({named})
+    except Exception:
+        pass
+    raise Failed({number}, {wanted})
+"""
+_running: dict[int, tuple[FunctionType, list[str]]] = {}  # each compiled function, and the arguments that it takes
 
 
 def freeze(function: FunctionType) -> tuple[FunctionType, str]:
@@ -35,20 +48,30 @@ def freeze(function: FunctionType) -> tuple[FunctionType, str]:
         digest.update(repr(getattr(value, "__name__", text)).encode())
         return copy.copy(value) if isinstance(value, np.ndarray) else value
 
-    return _rebuild(function, keep, ()), digest.hexdigest()[:16]
+    with np.printoptions(threshold=sys.maxsize):  # or the middle of a large array in a tuple would be left out
+        return _rebuild(function, keep, ()), digest.hexdigest()[:16]
 
 
 def compile_function(function: FunctionType, arguments: tuple[str, ...]) -> Compiled:
-    """A compiled function of all the `arguments`, as float32, that passes `function` the ones that it names."""
+    """A compiled function of all the `arguments`, as float32, that passes `function` the ones that it names.
+
+    Its indices are checked. Where it fails, it raises an `InputError` that names the user's line.
+    """
 
     def speed_up(value: Any) -> Any:
         if isinstance(value, FunctionType) and _is_users(value):
-            return scalar(value)
+            if "flat" in value.__code__.co_names:
+                raise InputError(f"{locate(value)} uses .flat, whose indices cannot be checked. Index the array itself")
+            return scalar(value, boundscheck=True)
         return FAST.get(value, value) if isinstance(value, Hashable) and callable(value) else value
 
-    wanted = ", ".join(f"{name}={name}" for name in arguments if name in inspect.signature(function).parameters)
-    scope = {"function": _rebuild(function, speed_up, ()), "__name__": __name__}
-    caller: Any = scalar(eval(f"lambda {', '.join(arguments)}: function({wanted})", scope))  # our own names only
+    wanted = [name for name in arguments if name in inspect.signature(function).parameters]
+    _running[id(function)] = function, wanted
+    scope = {"function": _rebuild(function, speed_up, ()), "Failed": _Failed, "__name__": __name__}
+    named = ", ".join(f"{name}={name}" for name in wanted)
+    parts = {"all": ", ".join(arguments), "named": named, "number": id(function), "wanted": ", ".join(wanted)}
+    exec(_CALLER.format(**parts), scope)  # our own names only
+    caller: Any = scalar(scope["caller"])
     try:
         caller.compile((types.float32,) * len(arguments))
     except (NumbaError, UnsupportedBytecodeError) as error:
@@ -56,6 +79,29 @@ def compile_function(function: FunctionType, arguments: tuple[str, ...]) -> Comp
     if not isinstance(caller.nopython_signatures[0].return_type, types.Float | types.Integer | types.Boolean):
         raise InputError(f"{locate(function)} must return one number, on every path")
     return caller
+
+
+class _Failed(InputError):
+    """Compiled code keeps no line numbers. So the function that failed is run again in Python, which does."""
+
+    def __init__(self, number: int, *values: float) -> None:
+        function, names = _running[number]
+        where, cause = locate(function), "fails once compiled. Look for an index past the end of an array"
+        try:
+            with np.errstate(all="ignore"):
+                function(**dict(zip(names, map(np.float32, values), strict=True)))
+        except Exception as error:
+            frames = traceback.walk_tb(error.__traceback__)
+            own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
+            line = traceback.StackSummary.extract(iter(own))[-1]  # `_rebuild` gives users' functions that module
+            where = f"{line.filename}, line {line.lineno}: {line.name}"
+            cause = f"fails{f' at `{line.line}`' if line.line else ''} with {type(error).__name__}: {error}"
+        given = ", ".join(f"{name} = {value:g}" for name, value in zip(names, values, strict=True))
+        super().__init__(f"{where} {cause}." + (f" {function.__name__} was given {given}." if given else ""))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """From a cluster's worker, only the message travels."""
+        return InputError, self.args
 
 
 def locate(function: FunctionType) -> str:

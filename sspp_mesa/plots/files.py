@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from sspp_mesa.store.files import cannot_write, replacing
+from sspp_mesa.store.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,19 +23,13 @@ _FORMATS: dict[str, dict[str, Any]] = {
 }
 
 
-def make_folder(folder: Path) -> Path:
-    """`folder`, which now exists."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise cannot_write(folder, error) from None
-    return folder
-
-
 def save_figure(figure: "Figure", path: str | PathLike[str]) -> list[Path]:
     """Write a .png or a .pdf file or, if `path` ends in neither, both. The same figure always gives the same bytes."""
+    from matplotlib import rc_context  # here, so that a table does not wait for Matplotlib
+
     paths = [Path(path)] if Path(path).suffix.lower() in _FORMATS else [Path(f"{path}{end}") for end in _FORMATS]
-    with _truetype(), missing_glyphs_ignored(), _laid_out(figure):
+    # Type 42 embeds fonts as journals ask.
+    with rc_context({"pdf.fonttype": 42}), missing_glyphs_ignored(), _laid_out(figure):
         for each in paths:
             with replacing(each) as file:
                 figure.savefig(file, **_FORMATS[each.suffix.lower()])
@@ -48,23 +42,6 @@ def missing_glyphs_ignored() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
-
-
-@contextmanager
-def _truetype() -> Iterator[None]:
-    """Embed fonts as journals ask."""
-    from fontTools.subset import Options
-    from matplotlib import rc_context
-
-    # A PDF's glyphs are already placed, so it needs none of a font's shaping tables. Cutting those down to the
-    # glyphs in use would take longer than drawing the figure.
-    dropped = getattr(Options, "_drop_tables_default", [])
-    Options._drop_tables_default = [*dropped, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
-    try:
-        with rc_context({"pdf.fonttype": 42}):
-            yield
-    finally:
-        Options._drop_tables_default = dropped
 
 
 @contextmanager

@@ -10,13 +10,20 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment
 
-from sspp_mesa.plots.files import make_folder, save_figure, write_csv
-from sspp_mesa.store.files import replacing
+from sspp_mesa.plots.files import save_figure, write_csv
+from sspp_mesa.store.files import make_folder, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+PAGE = "report.html"
 _MOST_ROWS_SHOWN = 200
+
+
+def report_files(figures: str, tables: str) -> list[str]:
+    """The files of a report that has the figures and the tables of these names, which spaces separate."""
+    pictures = [name + suffix for name in figures.split() for suffix in (".png", ".pdf")]
+    return [PAGE, *pictures, *(f"{name}.csv" for name in tables.split())]
 
 
 class Report:
@@ -74,7 +81,7 @@ class Report:
         """Write `report.html`, and return its path."""
         source = files("sspp_mesa.plots").joinpath("page.html").read_text(encoding="utf-8")
         template = Environment(autoescape=True, trim_blocks=True).from_string(source)
-        with replacing(path := self.folder / "report.html") as file:
+        with replacing(path := self.folder / PAGE) as file:
             file.write(template.render(title=self.title, blocks=self._blocks).encode(errors="replace"))
         return path
 

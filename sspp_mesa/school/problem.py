@@ -22,6 +22,7 @@ from sspp_mesa.school.track import Track
 
 HAND_WRITTEN_NAME = "hand-written"
 _CHUNK = 2**16  # fish-samples scored at once, few enough to stay in the cache
+_FRESH_DRAWS = 64
 _MOST_LIVES = 1024  # in one worker's batch
 
 
@@ -118,6 +119,10 @@ class SchoolProblem:
     def observe(self, champion: np.ndarray, genomes: np.ndarray) -> dict[str, float]:
         """The paper's measure of convergence: the mean distance in gene space to the best genome."""
         return {"diversity": float(np.linalg.norm(genomes - champion, axis=1).mean())}
+
+    def judge(self, genome: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        starts = np.concatenate([self.draw_starts(rng, 1) for _ in range(_FRESH_DRAWS)])
+        return {"champion_score": self.score(np.tile(genome, (_FRESH_DRAWS, 1)), starts)}
 
     def evaluate(self, genomes: Any, starts: Any, workers: int | None) -> np.ndarray:
         return evaluate(self.experiment, genomes, starts, workers)

@@ -11,6 +11,7 @@ MOST_STEPS = 1_000_000
 SAMPLE_EVERY = 10  # steps between the states that an objective sees
 INPUTS = {"retina": 16, "rear-grid": 19, "perfect": 9}
 OUTPUTS = 3
+_TRAVEL = {"objective": "travel"}
 
 Objective = Literal["disperse", "aggregate", "gaussians", "staged", "travel", "forage", "pursuit", "food", "risk"]
 GroupSize = Annotated[int, Field(ge=1, le=MOST_FISH, strict=True)]
@@ -18,6 +19,8 @@ GroupSize = Annotated[int, Field(ge=1, le=MOST_FISH, strict=True)]
 
 class SchoolExperiment(Experiment):
     """An experiment with groups of cloned fish. The defaults are the 1996 paper's attempt at schooling."""
+
+    BRAIN = ("hidden", "senses")
 
     model: Literal["school"] = setting("school", "Which model is evolved")
     population: int = restated("population", 128)
@@ -32,8 +35,12 @@ class SchoolExperiment(Experiment):
 
     objective: Objective = setting("gaussians", "What scores")
     surface_penalty: float = setting(0.0, "Share of the score lost by a life at the surface or the bed", ge=0, le=1)
-    crowding: float = setting(2.0, "Under `travel`, the power of the share of fish that touch no other", ge=0, le=64)
-    roundness: float = setting(0.0, "Under `travel`, the share of the score lost by swimming in a line", ge=0, le=1)
+    crowding: float = setting(
+        2.0, "Under `travel`, the power of the share of fish that touch no other", needs=_TRAVEL, ge=0, le=64
+    )
+    roundness: float = setting(
+        0.0, "Under `travel`, the share of the score lost by swimming in a line", needs=_TRAVEL, ge=0, le=1
+    )
 
     fish: int = setting(5, "Clones in a group", "fish", ge=1, le=MOST_FISH)
     rounds: int = setting(1, "Starts on which each genome's group is scored", "starts", ge=1, le=1000)

@@ -2,24 +2,26 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.settings import Experiment, shown
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.numerics import NUMERICS_VERSION
 from sspp_mesa.store import layout
-from sspp_mesa.store.files import UNFINISHED, cannot_write, read_arrays, replacing
+from sspp_mesa.store.files import UNFINISHED, FileInUse, cannot_write, make_folder, read_arrays, replacing
+from sspp_mesa.store.locks import acquire
 from sspp_mesa.store.run import stored_experiment
 
 _LOCK = ".lock"
 _SAVE_EVERY = 2.0  # seconds, and so the most work that a kill can cost
+_BUSY_WAIT = 30.0  # seconds, before a file that was in use is tried again
 _ELSEWHERE = "Choose another --out to start a new run."
 
 
@@ -83,28 +85,36 @@ class RunWriter:
                 return
             self._unsaved[state.trial] = state
             if state.champion is not None or time.monotonic() - self._saved_at.get(state.trial, -np.inf) > _SAVE_EVERY:
-                self._save(state.trial)
+                try:
+                    self._save(state.trial)
+                except FileInUse:  # a reader has it open, so it waits for the next save, or for `close`
+                    self._saved_at[state.trial] = time.monotonic() + _BUSY_WAIT
 
     def close(self) -> None:
         """Store every state noted so far, accept no more, and give up the folder."""
         with self._turn:
             self._closed = True
             try:
-                for trial in list(self._unsaved):
-                    self._save(trial)
+                with ExitStack() as saves:  # one that fails does not cost the others
+                    for trial in self._unsaved:
+                        saves.callback(self._save, trial)
             finally:
                 self._file_lock.release()  # a stopped trial's thread may take a while to let go
 
-    def origins(self, fetch: Callable[[], list[np.ndarray]]) -> list[np.ndarray]:
-        """The populations that trials start from. They are copied in once, as their own run may grow or go."""
+    def origins(self) -> list[np.ndarray]:
+        """The populations that trials start from, or none if they have not been copied in yet."""
         path = self.folder / layout.ORIGIN
-        if not path.exists():
-            if any(self.folder.glob("trial-*.npz")):
-                raise InputError(f"{path} is missing, so the run cannot go on. Restore it. {_ELSEWHERE}")
-            populations = fetch()
+        if path.exists():
+            return list(read_arrays(path, f"Restore it. {_ELSEWHERE}").values())
+        if any(self.folder.glob("trial-*.npz")):
+            raise InputError(f"{path} is missing, so the run cannot go on. Restore it. {_ELSEWHERE}")
+        return []
+
+    def keep_origins(self, populations: list[np.ndarray]) -> None:
+        """Copy them in once, as their own run may grow or go."""
+        if not (path := self.folder / layout.ORIGIN).exists():
             with replacing(path) as file:
                 np.savez(file, *populations)
-        return list(read_arrays(path, f"Restore it. {_ELSEWHERE}").values())
 
     def _save(self, trial: int) -> None:
         layout.write_trial(self.folder, self._unsaved[trial], self._digest)
@@ -114,16 +124,12 @@ class RunWriter:
     def _claim(self) -> None:
         try:
             self.check()  # before the lock file is made, so that a refused folder is left as it was
-            self.folder.mkdir(parents=True, exist_ok=True)
-            self._file_lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"{self.folder} is locked: another process is writing it. Wait, or stop that one."
-            ) from None
+            acquire(self._file_lock, make_folder(self.folder))
         except OSError as error:
             raise cannot_write(self.folder, error) from None
         try:
-            if (old := self.check()) != self.experiment or not (self.folder / layout.COPY).exists():
+            old = self.check()
+            if old != self.experiment or not layout.is_up_to_date(self.folder):
                 for trial in range(old.trials if old else 0):
                     self.load(trial)  # a damaged run is refused before it is extended
                 layout.write_manifest(self.folder, self.experiment)

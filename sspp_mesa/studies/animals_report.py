@@ -2,47 +2,43 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sspp_mesa.errors import InputError
 from sspp_mesa.plots import animals as figures
-from sspp_mesa.plots.page import Report
+from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.store.files import replacing
+from sspp_mesa.store.output import Output
 from sspp_mesa.studies.animals import MOST_DETAILED, PATH_TABLES, Measurement, describe_arenas
 from sspp_mesa.studies.animals_words import arena_doubts, headline, reading_notes, title_of
 from sspp_mesa.studies.runs import RUNS, folder_name
 from sspp_mesa.tracks.loading import Recordings
 
 MOST_STEPS_SAVED = 50_000
-_TABLES = ("files", "arenas", "wall_turns", "baselines", "individuals", "fits", "groups", "steps", *PATH_TABLES)
-_INFERENCE_TABLES = ("ranking", "confusion", "measures")
+FILES = [
+    *report_files(
+        "arenas wall_turns rule habits", " ".join(["files arenas wall_turns baselines individuals", *PATH_TABLES])
+    ),
+    "summary.json",
+]
 
 
-def report_folder(command: str, files: Iterable[Path], out: Path | None) -> Path:
-    """`out`, or by default one named for the first file. It must not hold a file that the report would replace."""
-    files = list(files)
-    out = out or RUNS / f"{command}-{folder_name(files[0].stem)}"
-    for file in files:
-        ours = file.name.lower() in (f"{name}.csv" for name in (*_TABLES, *_INFERENCE_TABLES))
-        if ours and file.resolve().parent == out.resolve():
-            raise InputError(f"The report would replace {file}, which it is reading. Choose another --out.")
-    return out
+def output_for(command: str, names: list[str], files: Sequence[Path], out: Path | None, overwrite: bool) -> Output:
+    """`out`, or by default a folder that is named for the first file and holds no other files' results."""
+    folder = out or RUNS / f"{command}-{folder_name(files[0].stem)}"
+    return Output(folder, command, names, overwrite, inputs=files, numbered=out is None)
 
 
 def write_report(result: Measurement, out: str | PathLike[str], full: bool = False) -> Path:
-    """Write `report.html`, `summary.json`, figures and tables, and return the page's path.
+    """Write `report.html`, `summary.json`, figures and tables in an empty folder, and return the page's path.
 
     `steps.csv`, a row a turn, is left out above 50,000 rows unless `full`.
     """
     report = Report(out, f"Tracks: {title_of(result.recordings)}")
-    if (report.folder / "wall_turns.csv").exists():  # an earlier report, whose optional files would outlive it
-        for stale in ("steps.csv", "fits.csv", "groups.csv", "groups.png", "groups.pdf"):
-            (report.folder / stale).unlink(missing_ok=True)
     report.note(headline(result))
     add_recordings(report, result.recordings)
     unit = f"kicks, with a median length of {result.step:g} R" if result.kicks else f"steps of {result.step:g} R"

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.fits import FishRule
-from sspp_mesa.errors import InputError
 from sspp_mesa.store.files import replacing
+from sspp_mesa.store.output import FileOutput
 from sspp_mesa.tracks.simulation import film, random_walks
 from sspp_mesa.tracks.tanks import RADIUS, Tank
 
@@ -39,11 +39,10 @@ def sample_tracks() -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True).round(1)
 
 
-def write_sample_tracks(path: str | PathLike[str]) -> None:
-    """Save `sample_tracks` as a CSV file, under a title that says that it is simulated."""
-    path = Path(path)
-    text = f"{TITLE}\n{sample_tracks().to_csv(index=False, lineterminator=chr(10))}".encode()
-    if path.is_file() and not path.read_bytes().startswith(TITLE.encode()):
-        raise InputError(f"{path} already exists. Choose another name for the sample.")
-    with replacing(path) as file:
-        file.write(text)
+def write_sample_tracks(path: str | PathLike[str], overwrite: bool = False) -> None:
+    """Save `sample_tracks` as a CSV file, under a title that says that it is simulated.
+
+    Any other file at `path` is refused, unless `overwrite`.
+    """
+    with FileOutput(Path(path), "sample", overwrite).writing() as draft, replacing(draft) as file:
+        file.write(f"{TITLE}\n{sample_tracks().to_csv(index=False, lineterminator=chr(10))}".encode())

@@ -57,10 +57,12 @@ def evolve_all(
     progress: Callable[[Progress], None] | None = None,
     on_failure: Callable[[int, int, Exception], None] | None = None,
     backend: str = "cpu",
+    on_start: Callable[[], None] = lambda: None,
 ) -> list[Run]:
     """As `evolve`, for many (experiment, out) pairs: trial 0 of each, then trial 1, so a partial study is balanced.
 
     A trial that fails stops them all, unless `on_failure(index in plan, trial, error)` is given.
+    `on_start` is called once all has been checked, before the first generation.
     """
     backend = checked_backend(backend, (experiment for experiment, _ in plan))
     if progress is not None and not callable(progress):
@@ -76,6 +78,7 @@ def evolve_all(
                 stack.enter_context(job.held())
             done |= {(trial, index): count for trial, count in enumerate(job.prepare())}
             stack.callback(job.close)
+        on_start()
         todo = [key for key in sorted(done) if done[key] < jobs[key[1]].experiment.generations]
         # On a cluster, more trials than workers hide the time that batches spend travelling.
         at_once = min(len(todo), pool.workers * (1 if scheduler is None else 2), *(job.at_once for job in jobs))

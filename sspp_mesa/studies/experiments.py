@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sspp_mesa.errors import InputError, suggest
+from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.studies.models import MODELS
 
 LARGEST_FILE = 1_000_000
@@ -19,22 +20,33 @@ def preset_names() -> list[str]:
 
 def preset(name: str, /, **settings: Any) -> Any:
     """A published experiment, with any setting changed by keyword."""
-    key = str(name).strip().lower().replace("_", "-")
-    for kind, model in MODELS.items():
-        if key in model.presets:
-            return model.experiment(**{"model": kind, "name": key, **model.presets[key], **settings})
-    raise InputError(f'unknown preset "{key[:60]}". {suggest(key[:60], preset_names())}')
+    return experiment_from({**settings, "preset": name})
 
 
 def experiment_from(settings: Mapping[str, Any]) -> Any:
-    """The experiment that plain settings describe. They may name a `preset` to start from, or a `model`."""
-    settings = dict(settings)
+    """The new experiment that plain settings describe. They may name a `preset` to start from, or a `model`."""
+    kind, whole = _class_and_settings(settings)
+    return kind(**whole)
+
+
+def stored_experiment_from(settings: Mapping[str, Any]) -> Any:
+    """As `experiment_from`, for the settings of a run or a genome, which may have some that do nothing."""
+    kind, whole = _class_and_settings(settings)
+    return kind.stored(whole)
+
+
+def _class_and_settings(given: Mapping[str, Any]) -> tuple[type[Experiment], dict[str, Any]]:
+    settings = dict(given)
     if "preset" in settings:
-        return preset(settings.pop("preset"), **settings)
+        key = str(settings.pop("preset")).strip().lower().replace("_", "-")
+        for kind, model in MODELS.items():
+            if key in model.presets:
+                return model.experiment, {"model": kind, "name": key, **model.presets[key], **settings}
+        raise InputError(f'unknown preset "{key[:60]}". {suggest(key[:60], preset_names())}')
     kind = str(settings.get("model", "wall")).strip().lower()
     if kind not in MODELS:
         raise InputError(f'unknown model "{kind[:60]}". {suggest(kind[:60], MODELS)}')
-    return MODELS[kind].experiment(**settings)
+    return MODELS[kind].experiment, settings
 
 
 def load_experiment(path: str | PathLike[str], /, **settings: Any) -> Any:

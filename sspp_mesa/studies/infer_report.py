@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.plots.inference import paths_figure, ranking_figure
-from sspp_mesa.plots.page import Report
+from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.studies.animals import describe_arenas
 from sspp_mesa.studies.animals_report import add_recordings, write_summary
 from sspp_mesa.studies.animals_words import title_of
 from sspp_mesa.studies.infer import FIT_LEVEL, NONE_FITS, WINDOWS, Inference
 
+FILES = [*report_files("ranking paths arenas", "ranking measures individuals confusion arenas files"), "summary.json"]
 _STEPS_DRAWN = 400
 _CLOSE = 0.5  # a rival with this share of the winner's support is named beside it
 
@@ -39,7 +40,7 @@ def conclusion(result: Inference) -> str:
 
 
 def write_report(result: Inference, out: str | PathLike[str]) -> Path:
-    """Write `report.html`, `summary.json`, figures and tables, and return the page's path."""
+    """Write `report.html`, `summary.json`, figures and tables in an empty folder, and return the page's path."""
     report, library = Report(out, f"Which goal explains {title_of(result.recordings)}?"), result.library
     size = list(library.runs.values())[-1].experiment
     report.note(conclusion(result))

@@ -12,7 +12,8 @@ from sspp_mesa.analysis.fits import FishRule, fit_nets, judge_nets
 from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_rule
-from sspp_mesa.plots.page import Report
+from sspp_mesa.plots.page import PAGE, Report, report_files
+from sspp_mesa.store.output import Output
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies.evolve import Progress, evolve_all
 from sspp_mesa.studies.paper_champions import shipped_run, write_champions
@@ -25,6 +26,10 @@ from sspp_mesa.studies.wall_measures import Measures
 from sspp_mesa.wall.gpu import cpu_only_settings
 from sspp_mesa.wall.presets import PRESETS
 
+_FIGURES = """figure_2 figure_3 figure_5 figure_6 figure_S1 figure_S2 figure_S3 figure_S4 figure_S5 learning
+    angle_claims angle_rules selection"""
+_TABLES = "claims figure_4a figure_4b figure_4cd figure_4e figure_4f angle_scores selection_claim"
+FILES = report_files(f"{_FIGURES} figure_4", f"{_FIGURES} {_TABLES}")
 _RESTARTS = 30  # a claim rests on these fits, so they get more than a report's
 
 
@@ -37,9 +42,11 @@ def reproduce(
     progress: Callable[[Progress], None] | None = None,
     say: Callable[[str], None] = print,
     backend: str = "cpu",
+    overwrite: bool = False,
 ) -> Path:
     """Evolve or resume the paper's runs in `out`, then write its figures and `claims.csv`. Returns the page's path."""
     out, plan = Path(out), paper_plan(trials, quick)
+    output = Output(out, "paper", [*FILES, *(f"champions/{name}.npz" for name in plan)], overwrite)
     say(f"The four presets: {_size(plan['reference'])} each. Side studies: {_size(plan[LITERAL])} each.")
     # The GPU takes what it covers, which is all but the side studies of other angle inputs.
     on_gpu = {} if backend == "cpu" else {name: each for name, each in plan.items() if not cpu_only_settings(each)}
@@ -55,14 +62,18 @@ def reproduce(
         what = "the other angle inputs, which need the CPU" if on_gpu else "on this machine"
         say(f"Estimated time to evolve {what}: about {rough}. Stop at any time; the same command resumes.")
     runs |= evolved(on_cpu, "cpu")
-    write_champions(runs, out / "champions")
     say("Drawing the figures and judging the claims.")
-    return draw_paper(runs, out)
+    with output.writing() as folder:
+        write_champions(runs, folder / "champions")
+        draw_paper(runs, folder)
+    return out / PAGE
 
 
-def redraw(out: str | PathLike[str]) -> Path:
+def redraw(out: str | PathLike[str], overwrite: bool = False) -> Path:
     """As `reproduce`, from the champions that ship with the package, and with no evolution."""
-    return draw_paper({name: shipped_run(name) for name in paper_plan()}, Path(out))
+    with Output(out, "paper --shipped", FILES, overwrite).writing() as folder:
+        draw_paper({name: shipped_run(name) for name in paper_plan()}, folder)
+    return Path(out, PAGE)
 
 
 def draw_paper(runs: Mapping[str, Run], out: Path) -> Path:

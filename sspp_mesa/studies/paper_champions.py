@@ -10,10 +10,9 @@ import numpy as np
 from sspp_mesa import gallery
 from sspp_mesa.errors import InputError, suggest
 from sspp_mesa.evolution.state import TrialState
-from sspp_mesa.plots.files import make_folder
-from sspp_mesa.store.files import read_arrays, replacing
+from sspp_mesa.store.files import make_folder, read_arrays, replacing
 from sspp_mesa.store.run import Run
-from sspp_mesa.studies.experiments import experiment_from
+from sspp_mesa.studies.experiments import stored_experiment_from
 
 SHIPPED = Path(gallery.__file__).with_name("paper")
 _HISTORY = "history_"
@@ -40,7 +39,7 @@ def read_champions(path: Path) -> Run:
         TrialState(trial, {name: values[trial] for name, values in history.items()}, champions, champion=champion)
         for trial, (champions, champion) in enumerate(zip(arrays["champions"], arrays["champion"], strict=True))
     ]
-    return Run(experiment_from(json.loads(str(arrays["experiment"]))), states)
+    return Run(stored_experiment_from(json.loads(str(arrays["experiment"]))), states)
 
 
 def shipped_run(name: str) -> Run:

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.plots.files import make_folder, save_figure, write_csv
+from sspp_mesa.plots.files import save_figure, write_csv
+from sspp_mesa.store.output import FileOutput
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies.runs import open_run
 
@@ -21,11 +22,13 @@ def replay(
     generation: int | None = None,
     seed: int | None = None,
     steps: int | None = None,
+    overwrite: bool = False,
 ) -> pd.DataFrame:
     """Write one life of a champion to `out`, as its suffix says, and return the DataCollector's frame.
 
     The champion is the trial's own, or that of a `generation`. `seed` draws a random start, where a wall agent
-    otherwise starts from the centre. `steps` cuts the life short.
+    otherwise starts from the centre. `steps` cuts the life short. A file at `out` that is not an earlier replay is
+    refused, unless `overwrite`.
     """
     out = Path(out)
     if (kind := out.suffix.lower()) not in SUFFIXES:
@@ -33,6 +36,7 @@ def replay(
     for name, value, least in (("seed", seed, 0), ("steps", steps, 1)):
         if value is not None and value < least:
             raise InputError(f"{name} = {value}: it should be a whole number, {least} or more.")
+    output = FileOutput(out, "replay", overwrite)
     run = run if isinstance(run, Run) else open_run(run)
     champions, title = run.champions(trial), f"{run.experiment.name}, trial {trial}"
     if generation is None:
@@ -43,13 +47,13 @@ def replay(
         raise InputError(f"Trial {trial} has no generation {generation}. Choose from 0 to {len(champions) - 1}.")
     model = import_module(f"sspp_mesa.studies.{run.experiment.model}_replay")
     frame = model.life(run.experiment, genome, seed, steps)
-    make_folder(out.parent)
-    if kind == ".csv":
-        write_csv(frame.reset_index(), out, digits=None)
-    elif kind == ".gif":
-        from sspp_mesa.plots.films import write_gif  # here, so that a table does not wait for Matplotlib
+    with output.writing() as path:
+        if kind == ".csv":
+            write_csv(frame.reset_index(), path, digits=None)
+        elif kind == ".gif":
+            from sspp_mesa.plots.films import write_gif  # here, so that a table does not wait for Matplotlib
 
-        write_gif(model.film(run.experiment, frame, title), out)
-    else:
-        save_figure(model.picture(run.experiment, frame, title), out)
+            write_gif(model.film(run.experiment, frame, title), path)
+        else:
+            save_figure(model.picture(run.experiment, frame, title), path)
     return frame

@@ -12,18 +12,22 @@ from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.loop import LATE_GENERATIONS
 from sspp_mesa.plots.comparisons import draw_learning, panel_each
-from sspp_mesa.plots.page import Report
+from sspp_mesa.plots.page import PAGE, Report, report_files
+from sspp_mesa.store.output import Output
 from sspp_mesa.store.run import Run
+from sspp_mesa.studies.fresh import describe_scores, fresh_scores
 from sspp_mesa.studies.runs import open_run
 
 MOST_RUNS = 40
+_FILES = report_files("learning", "runs fresh_scores settings learning")
 RunLike = Run | str | PathLike[str]
 
 
-def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = None) -> Path:
+def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = None, overwrite: bool = False) -> Path:
     """Write figures, tables and `report.html` on runs or their folders, finished or not. Returns the page's path.
 
     `out` defaults to the first run's `report` folder, or to its `comparison` folder if there are several.
+    An earlier report there is replaced. Any other file in the way is refused, unless `overwrite`.
     """
     given = [runs] if isinstance(runs, Run | str | PathLike) else list(runs)
     if not 1 <= len(given) <= MOST_RUNS:
@@ -34,14 +38,19 @@ def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = 
             raise InputError("The run was kept in memory, so the report has no folder of its own. Give `out`.")
         out = opened[0].path / ("report" if len(opened) == 1 else "comparison")
     labelled = dict(zip(_labels(opened), opened, strict=True))
-    page = Report(out, f"Report on {', '.join(labelled)}" if len(opened) <= 4 else f"Report on {len(opened)} runs")
-    _add_overview(page, labelled)
-    if begun := {label: run for label, run in labelled.items() if run.trials}:
-        add_learning(page, begun)
-    for model in dict.fromkeys(run.experiment.model for run in begun.values()):
-        own = {label: run for label, run in begun.items() if run.experiment.model == model}
-        import_module(f"sspp_mesa.studies.{model}_report").add_sections(page, own)
-    return page.write()
+    begun = {label: run for label, run in labelled.items() if run.trials}
+    models = dict.fromkeys(run.experiment.model for run in begun.values())
+    parts = {model: import_module(f"sspp_mesa.studies.{model}_report") for model in models}
+    output = Output(out, "report", [*_FILES, *(name for part in parts.values() for name in part.FILES)], overwrite)
+    with output.writing() as folder:
+        page = Report(folder, f"Report on {', '.join(labelled) if len(opened) <= 4 else f'{len(opened)} runs'}")
+        _add_overview(page, labelled)
+        if begun:
+            add_learning(page, begun)
+        for model, part in parts.items():
+            part.add_sections(page, {label: run for label, run in begun.items() if run.experiment.model == model})
+        page.write()
+    return output.folder / PAGE
 
 
 def add_learning(page: Report, runs: Mapping[str, Run]) -> None:
@@ -66,6 +75,7 @@ def _labels(runs: Sequence[Run]) -> list[str]:
 def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
     page.section("Runs")
     rows = []
+    fresh: dict[str, pd.DataFrame] = {}
     for label, run in runs.items():
         experiment, late = run.experiment, run.history.groupby("trial").tail(LATE_GENERATIONS)
         if len(run.finished) < experiment.trials:
@@ -75,9 +85,16 @@ def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
             )
         row = {"run": label, "model": experiment.model, "population": experiment.population}
         row |= {"generations": experiment.generations, "trials": experiment.trials, "finished": len(run.finished)}
+        if run.trials:
+            row |= _add_fresh_scores(page, label, run, fresh)
         rows.append(row | {"late_best": late.groupby("trial")["best"].mean().median()})
-    caption = "Late best is the best score over a trial's last ten generations, as the median across trials."
+    caption = (
+        "Medians across trials. The champion's score is on fresh starts. Late best is the best score in a trial's last "
+        "ten generations, which is higher mostly by luck."
+    )
     page.table("runs", pd.DataFrame(rows), caption)
+    if fresh:
+        page.data("fresh_scores", tidy(fresh), "Each trial's champion on fresh starts:")
 
     every = {label: pd.Series(_settings(run), name="value") for label, run in runs.items()}
     shown = [name for run in runs.values() for name in ("objective", *run.experiment.identity()) if name != "model"]
@@ -86,6 +103,18 @@ def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
     page.table(None, wide, "All others are at their default.", exact_headings=True)
     long = {label: values.rename_axis("setting").reset_index() for label, values in every.items()}
     page.data("settings", tidy(long), "Every setting:")
+
+
+def _add_fresh_scores(page: Report, label: str, run: Run, tables: dict[str, pd.DataFrame]) -> dict[str, float]:
+    """Says how the run's champions score, adds them to `tables`, and returns the median scores."""
+    try:
+        rows = fresh_scores(run, run.trials)
+    except InputError as error:  # the user's own code is absent, or fails on these starts
+        page.note(f"{label} has no score on fresh starts. {error}")
+        return {}
+    page.note(f"{label}: {describe_scores(rows)}")
+    tables[label] = pd.DataFrame(rows, pd.Index(run.trials, name="trial")).reset_index()
+    return dict(tables[label].filter(["champion_score", "any_heading"]).median())
 
 
 def _settings(run: Run) -> dict[str, str]:

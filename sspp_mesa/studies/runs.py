@@ -8,14 +8,14 @@ from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.store.run import Run
 from sspp_mesa.store.writer import RunWriter
-from sspp_mesa.studies.experiments import experiment_from
+from sspp_mesa.studies.experiments import stored_experiment_from
 
 RUNS = Path("runs")
 
 
 def open_run(path: str | PathLike[str]) -> Run:
     """The run stored in a folder, finished or not. Opening it imports and executes nothing."""
-    return Run.read(Path(path), experiment_from)
+    return Run.read(Path(path), stored_experiment_from)
 
 
 def folder_name(name: str) -> str:
@@ -30,7 +30,7 @@ def default_folder(experiment: Experiment, root: Path = RUNS) -> Path:
 
 def save_run(run: Run, path: str | PathLike[str]) -> Run:
     """Store a run that was kept in memory, in a new folder."""
-    writer = RunWriter(Path(path), run.experiment, experiment_from)
+    writer = RunWriter(Path(path), run.experiment, stored_experiment_from)
     if writer.check() is not None:
         raise InputError(f"{path} already holds a run. Choose another name.")
     with writer.held():

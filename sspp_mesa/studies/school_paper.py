@@ -9,14 +9,14 @@ import pandas as pd
 
 from sspp_mesa.analysis.groups import group_order
 from sspp_mesa.gallery import Champion
-from sspp_mesa.plots.files import make_folder
-from sspp_mesa.plots.page import Report
+from sspp_mesa.plots.page import PAGE, Report, report_files
 from sspp_mesa.plots.panels import draw_band
 from sspp_mesa.plots.schools import order_figure, paths_figure, shapes_figure, success_figure
 from sspp_mesa.plots.style import new_panels, set_title
 from sspp_mesa.school.problem import HAND_WRITTEN_NAME, evaluate
 from sspp_mesa.school.recorder import record
-from sspp_mesa.store.files import replacing
+from sspp_mesa.store.files import make_folder, replacing
+from sspp_mesa.store.output import Output
 from sspp_mesa.store.run import Run
 from sspp_mesa.studies import school_judging as judging
 from sspp_mesa.studies.evolve import Progress, evolve, evolve_all
@@ -25,6 +25,8 @@ from sspp_mesa.studies.school_evidence import shortlist, size_table, trial_table
 from sspp_mesa.studies.school_plan import CHAMPION_RUN, SIZES, STAGES, TANK_RADIUS, TRIALS, SchoolPlan
 from sspp_mesa.studies.school_report import DEFINITION
 
+_PATHS = "figure_5_6 figure_7 tank schools"
+FILES = report_files(f"{_PATHS} success controls shapes learning", f"{_PATHS} claims summary trials sizes")
 _MEASURES = ["score", "neighbour_distance", "spread", "polarisation", "milling", "straightness", "speed", "shape"]
 _VIEWS = "From above, with side views to the left and below. Dots mark the last step shown."
 
@@ -37,27 +39,31 @@ def reproduce(
     scheduler: Any = None,
     progress: Callable[[Progress], None] | None = None,
     say: Callable[[str], None] = print,
+    overwrite: bool = False,
 ) -> Path:
     """Evolve whatever `out` still lacks, then write the report there, and return its page."""
     plan = SchoolPlan(out / "runs", (3 if quick else TRIALS) if trials is None else trials, quick)
     first = plan.first()
+    output = Output(out, "paper --fish", [*FILES, *(f"champions/{name}.json" for name in first | STAGES)], overwrite)
     say(f"Evolving {len(first) + len(STAGES)} runs into {out}. The same command again resumes.")
     runs = dict(zip(first, evolve_all(list(first.values()), workers, scheduler, progress), strict=True))
     for before, name in pairwise(["travel", *STAGES]):
         runs[name] = evolve(*plan.stage(name, runs[before]), workers, scheduler, progress)
     say("Measuring the champions on unseen starts.")
     study = _Study(runs)
-    study.export(make_folder(out / "champions"))
-    report = Report(out, "(Not) evolving collective behaviours in synthetic fish")
-    if quick:
-        report.note(
-            "This quick study has a twentieth of the generations. It shows the method, and is too short to school."
-        )
-    study.verdicts(report)
-    study.the_paper(report)
-    study.schools(report)
-    study.learning(report)
-    return report.write()
+    with output.writing() as folder:
+        study.export(make_folder(folder / "champions"))
+        report = Report(folder, "(Not) evolving collective behaviours in synthetic fish")
+        if quick:
+            report.note(
+                "This quick study has a twentieth of the generations. It shows the method, and is too short to school."
+            )
+        study.verdicts(report)
+        study.the_paper(report)
+        study.schools(report)
+        study.learning(report)
+        report.write()
+    return out / PAGE
 
 
 class _Study:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from sspp_mesa.analysis.groups import SCHOOLING, group_order
-from sspp_mesa.plots.page import Report
+from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.plots.schools import order_figure, paths_figure, shapes_figure, success_figure
 from sspp_mesa.school.problem import HAND_WRITTEN_NAME, evaluate
 from sspp_mesa.school.recorder import record
@@ -17,6 +17,9 @@ DEFINITION = (
     f"{SCHOOLING.straightness:.0%} of the path swum; it swims at {SCHOOLING.speed:.0%} of top speed or more; and fish "
     f"touch for at most {SCHOOLING.collisions:.0%} of the time. A trial succeeds if its champion schools from "
     f"{ENOUGH:.0%} of unseen starts. Shape is 0 for a line and 1 for a disc; thickness is 0 for a sheet."
+)
+FILES = report_files(
+    "school_success school_paths_1 school_shape_1 school_order", "school_trials school_paths_1 school_order"
 )
 _FIRST_STEPS = 400
 _MOST_PICTURED = 6

@@ -2,15 +2,16 @@
 
 import itertools
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.settings import Experiment
-from sspp_mesa.studies.experiments import experiment_from, read_toml, setting_names
+from sspp_mesa.studies.experiments import experiment_from, read_toml, setting_names, stored_experiment_from
 from sspp_mesa.studies.runs import default_folder
-from sspp_mesa.wall.settings import ARENA_SETTINGS
 
 MOST_RUNS = 5_000
 MOST_TRIALS = 100_000
@@ -58,21 +59,20 @@ def _axes(table: Any, fixed: dict[str, Any]) -> dict[str, list[Any]]:
 
 
 def _cross(axes: dict[str, list[Any]], fixed: dict[str, Any]) -> list[Cell]:
-    cells: dict[Path, Cell] = {}
-    seen = set()
+    combinations = []
     for numbered in itertools.product(*map(enumerate, axes.values())):
         levels = {name: _level(value, number) for name, (number, value) in zip(axes, numbered, strict=True)}
         swept = {name: _setting(value) for name, (_, value) in zip(axes, numbered, strict=True)}
-        label = ", ".join(f"{name} = {level}" for name, level in levels.items())
-        # So that one file can give each swept arena its size.
-        others = [
-            names for kind, names in ARENA_SETTINGS.items() if kind != str(swept.get("arena", kind)).strip().lower()
-        ]
-        shared = {name: value for name, value in fixed.items() if not any(name in names for names in others)}
-        try:
+        with _naming(levels):
+            combinations.append((levels, swept, stored_experiment_from(fixed | swept).idle()))
+    # A fixed setting goes only to the runs that use it, so that one file can give each swept arena its size.
+    used = {name for name in fixed if any(name not in idle for *_, idle in combinations)}
+    cells: dict[Path, Cell] = {}
+    seen = set()
+    for levels, swept, idle in combinations:
+        shared = {name: value for name, value in fixed.items() if not (name in idle and name in used)}
+        with _naming(levels) as label:
             cell = Cell(levels, experiment_from({**shared, **swept, "name": label[:200]}))
-        except InputError as error:
-            raise InputError(f"with {label}: {error}") from None
         # 5 and 5.0 are one value, and its trials would count twice. Presets may differ in name alone.
         same = (cell.experiment.digest(), cell.experiment.generations, str(swept.get("preset")).lower())
         if same in seen or cells.setdefault(cell.folder(Path()), cell) is not cell:
@@ -81,6 +81,16 @@ def _cross(axes: dict[str, list[Any]], fixed: dict[str, Any]) -> list[Cell]:
     if (trials := sum(cell.experiment.trials for cell in cells.values())) > MOST_TRIALS:
         raise InputError(f"the sweep has {trials:,} trials, and the limit is {MOST_TRIALS:,}. Lower trials.")
     return list(cells.values())
+
+
+@contextmanager
+def _naming(levels: dict[str, Any]) -> Iterator[str]:
+    """A combination's label, which any error meanwhile begins with."""
+    label = ", ".join(f"{name} = {level}" for name, level in levels.items())
+    try:
+        yield label
+    except InputError as error:
+        raise InputError(f"with {label}: {error}") from None
 
 
 def _setting(value: Any) -> Any:

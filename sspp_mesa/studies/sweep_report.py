@@ -10,9 +10,10 @@ from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots.comparisons import panel_each
 from sspp_mesa.plots.effects import effects_figure
 from sspp_mesa.plots.maps import draw_rule
-from sspp_mesa.plots.page import Report
+from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.store.run import Run
 
+FILES = report_files("effects mean_rules", "results effects medians mean_rules")
 MOST_RULES = 36
 _MEASURES = {
     "champion_score": "Champion's score (points)",

@@ -16,7 +16,7 @@ from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.analysis.turns import LEAST_TO_JUDGE, looks_like_noise
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread, turn_limit
-from sspp_mesa.plots.page import Report
+from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.plots.panels import draw_path, draw_small_turns
 from sspp_mesa.plots.style import new_figure, new_panels
 from sspp_mesa.store.run import Run
@@ -24,6 +24,9 @@ from sspp_mesa.studies.wall_measures import Measures, absent_code
 
 Runs = Mapping[str, Measures]
 FISH = "equation 2.1"
+_FIGURES = """mean_rule rule_spread inferred_rule presence wall_following coverage turn_sizes signed_turns small_turns
+    far_field_noise champions diversity resemblance arena_sizes cognitive_difficulty"""
+FILES = report_files(_FIGURES, f"{_FIGURES} gaussian_fit individuals")
 
 
 def add_sections(page: Report, runs: Mapping[str, Run]) -> None:

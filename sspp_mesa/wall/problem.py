@@ -17,6 +17,7 @@ from sspp_mesa.wall.step import Variant
 from sspp_mesa.wall.user_code import UserCode
 
 _STEPS_PER_BATCH = 6e7  # at the paper's brain size
+_FRESH_DRAWS = 256
 _CENTRE_SAMPLE = 20  # one agent in this many plays the centre round
 
 
@@ -51,6 +52,19 @@ class WallProblem:
         starts = np.broadcast_to(centre_start(self.experiment), (len(players), 1, 3))
         scores = self.score(players, starts)
         return {"centre": scores[0], "centre_mean": scores[1:].mean()}
+
+    def judge(self, genome: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """Evolution uses four headings only, and a champion may rely on them. `any_heading` is its score from all."""
+        starts = random_starts(self.experiment, rng, _FRESH_DRAWS * len(HEADINGS)).reshape(_FRESH_DRAWS, -1, 3)
+        turned = np.dstack([starts[..., :2], rng.uniform(-np.pi, np.pi, starts.shape[:2])])
+        genomes = np.tile(genome, (_FRESH_DRAWS, 1))
+        rounds = score_rounds(self.experiment, self.play(genomes, starts))
+        return {
+            "champion_score": rounds.score.sum(axis=1),
+            "any_heading": self.score(genomes, turned),
+            "coverage": rounds.coverage.mean(axis=1),
+            "lifetime": rounds.steps.mean(axis=1) / self.experiment.max_steps,
+        }
 
     def play(self, genomes: np.ndarray, starts: np.ndarray, count_cells: bool = True) -> np.ndarray:
         """The tallies, (agents, rounds, TALLIES), of checked genomes and starts."""

@@ -2,16 +2,18 @@
 
 from typing import Any, Literal, Self
 
+import numpy as np
 from pydantic import field_validator, model_validator
 
 from sspp_mesa.errors import suggest
-from sspp_mesa.evolution.settings import Experiment, setting
+from sspp_mesa.evolution.settings import Experiment, setting, shown
 from sspp_mesa.numerics.network import Network
 from sspp_mesa.wall.arenas import LARGEST_SIDE, Arena, Ring, build_arena
 from sspp_mesa.wall.user_code import UserCode, find_user_code
 
 OBJECTIVES = ("explore", "survive")
-_SIDE = {"ge": 1, "le": LARGEST_SIDE}
+_LEAST_SPACINGS = 100  # of float32, in a step or the range of a turn: rounding then moves it by under 1%
+_SIDE: dict[str, Any] = {"ge": 1, "le": LARGEST_SIDE}
 
 # The settings that give each kind of arena its shape.
 ARENA_SETTINGS = {
@@ -24,6 +26,8 @@ ARENA_SETTINGS = {
 
 class WallExperiment(Experiment):
     """An experiment with single agents that sense the closest wall. The defaults are the paper's reference."""
+
+    BRAIN = ("hidden", "angle_input", "senses", "variable_speed")
 
     model: Literal["wall"] = setting("wall", "Which model is evolved")
     objective: str | UserCode = setting("explore", "What scores: `explore` (cells), `survive` (steps) or your own")
@@ -43,12 +47,14 @@ class WallExperiment(Experiment):
     senses: tuple[UserCode, ...] = setting((), "Further inputs of your own", max_length=8)
 
     arena: Literal["square", "rectangle", "circle", "polygon"] = setting("square", "The arena's shape")
-    size: float = setting(600.0, "Side of the square", "px", **_SIDE)
-    width: float = setting(900.0, "Width of the rectangle", "px", **_SIDE)
-    height: float = setting(600.0, "Height of the rectangle", "px", **_SIDE)
-    radius: float = setting(300.0, "Radius of the circle", "px", ge=0.5, le=LARGEST_SIDE / 2)
-    outline: Ring = setting((), "Corners of the polygon, as [x, y] pairs in order", "px")
-    obstacles: tuple[Ring, ...] = setting((), "Polygons inside the outline, which count as walls", "px")
+    size: float = setting(600.0, "Side of the square", "px", {"arena": "square"}, **_SIDE)
+    width: float = setting(900.0, "Width of the rectangle", "px", {"arena": "rectangle"}, **_SIDE)
+    height: float = setting(600.0, "Height of the rectangle", "px", {"arena": "rectangle"}, **_SIDE)
+    radius: float = setting(300.0, "Radius of the circle", "px", {"arena": "circle"}, ge=0.5, le=LARGEST_SIDE / 2)
+    outline: Ring = setting((), "Corners of the polygon, as [x, y] pairs in order", "px", {"arena": "polygon"})
+    obstacles: tuple[Ring, ...] = setting(
+        (), "Polygons inside the outline, which count as walls", "px", {"arena": "polygon"}
+    )
 
     @property
     def geometry(self) -> Arena:
@@ -70,6 +76,18 @@ class WallExperiment(Experiment):
         """The genome's length: `hidden` weights from each input, as many to each output, then all the biases."""
         return Network(self.inputs, self.hidden, self.outputs, input_row=0).genes
 
+    def faults(self) -> list[str]:
+        """Also a step or a turn so small that float32 would round much of it away."""
+        faults, side = super().faults(), max(self.geometry.width, self.geometry.height)
+        for name, largest, where in ("speed", side, f" in an arena {side:g} px wide"), ("max_turn", np.pi, ""):
+            least = float(f"{_LEAST_SPACINGS * np.spacing(np.float32(largest)):.1g}")
+            if 0 < getattr(self, name) < least:
+                value = shown(getattr(self, name))
+                faults.append(
+                    f"{name} = {value} is too small for float32{where}, which would round it. Use {least:g} or more."
+                )
+        return faults
+
     @field_validator("objective", mode="before")
     @classmethod
     def _known_objective(cls, value: Any) -> Any:
@@ -84,10 +102,6 @@ class WallExperiment(Experiment):
 
     @model_validator(mode="after")
     def _arena_is_usable(self) -> Self:
-        for kind, names in ARENA_SETTINGS.items():
-            for name in names:
-                if kind != self.arena and getattr(self, name) != type(self).model_fields[name].default:
-                    raise ValueError(f'{name} shapes a {kind}, but arena = "{self.arena}". Set arena = "{kind}"')
         if self.speed > (across := 2 * self.geometry.clearance):
             raise ValueError(
                 f"the arena is smaller than one step: it is {across:g} px across, and speed = {self.speed:g}. "

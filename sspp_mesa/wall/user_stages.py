@@ -23,8 +23,7 @@ def objective_stage(code: UserCode | None, network: Network, lanes: int) -> Comp
     @scalar
     def reward(s: np.ndarray, world: World) -> None:
         for i in range(lanes):
-            value = points(s, i, world)
-            s[REWARD + i] += value if s[SCORED + i] > F(0) else F(0)
+            s[REWARD + i] += points(s, i, world, s[SCORED + i] > F(0))
 
     return reward
 
@@ -38,20 +37,20 @@ def senses_stage(codes: tuple[UserCode, ...], network: Network, lanes: int) -> C
 
 
 def _then_sense(earlier: Compiled, sense: Compiled, INPUT: int, lanes: int) -> Compiled:
-    LIVE, REWARD = Row.LIVE * lanes, Row.REWARD * lanes
+    LIVE, SCORED, REWARD = Row.LIVE * lanes, Row.SCORED * lanes, Row.REWARD * lanes
 
     @scalar
     def senses(s: np.ndarray, world: World) -> None:
         earlier(s, world)
         for i in range(lanes):
-            s[INPUT + i] = value = sense(s, i, world)
+            s[INPUT + i] = value = sense(s, i, world, s[LIVE + i] + s[SCORED + i] > F(0))
             s[REWARD + i] += value * F(0) if s[LIVE + i] > F(0) else F(0)  # the brain would hide a NaN
 
     return senses
 
 
 def _of_lane(code: UserCode, network: Network, lanes: int) -> Compiled:
-    """The user's function of one lane's state, in public units."""
+    """The user's function of one lane's state, in public units. It is not asked about a lane that is outside."""
     function, variable_speed = code.compiled(), network.outputs == 2
     X, Y, HEADING, DISTANCE, ANGLE, TURN, STEPS, THROTTLE = (
         row * lanes
@@ -59,10 +58,11 @@ def _of_lane(code: UserCode, network: Network, lanes: int) -> Compiled:
     )
 
     @scalar
-    def of_lane(s: np.ndarray, i: int, world: World) -> float:
+    def of_lane(s: np.ndarray, i: int, world: World, is_inside: bool) -> float:
         angle = s[ANGLE + i] - (F(1) if s[ANGLE + i] >= F(0.5) else F(0))
         speed = world.speed * s[THROTTLE + i] if variable_speed else world.speed
         heading, turn = s[HEADING + i] * F(TAU), s[TURN + i] * F(TAU)
-        return F(function(s[X + i], s[Y + i], heading, s[DISTANCE + i], angle * F(TAU), turn, speed, s[STEPS + i]))
+        x, y, distance, age = s[X + i], s[Y + i], s[DISTANCE + i], s[STEPS + i]
+        return F(function(x, y, heading, distance, angle * F(TAU), turn, speed, age)) if is_inside else F(0)
 
     return of_lane

@@ -29,7 +29,8 @@ export function wallForm(groups, onchange, open = []) {
     set({ ...settings, objective });
     senses = settings.senses ?? [];
     for (const each of switches) each.set(senses.map(nameOf).includes(each.sense));
-    for (const { name, needs } of plain) fields[name].hidden = Object.entries(needs).some(([other, value]) => valueOf(settings, other) !== value);
+    const isMet = ([other, wanted]) => (wanted === "above 0" ? valueOf(settings, other) > 0 : valueOf(settings, other) === wanted);
+    for (const { name, needs } of plain) fields[name].hidden = !Object.entries(needs).every(isMet);
     for (const group of element.children) group.hidden = !group.querySelector(".field:not([hidden])");
   };
   /** Open only the groups that hold these settings. */
