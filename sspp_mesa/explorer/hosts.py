@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 VARIABLE = "SSPP_ALLOWED_HOSTS"
+SERVED = "SERVER_NAME"  # where `solara run` leaves its --host
 
 
 def allow_hosts(names: Iterable[str]) -> None:
@@ -41,7 +42,7 @@ class OwnHostsOnly:
             await WebSocketClose()(scope, receive, send)
         else:
             text = (
-                f'This explorer does not answer to "{refused[:100]}". If that is its name, or a proxy\'s, start it with '
+                f'This explorer does not answer to "{refused[:100]}". If that is its name or a proxy, start it with '
                 f"`sspp explore --allow-host NAME` or, under `solara run`, with {VARIABLE}=NAME in the environment."
             )
             await PlainTextResponse(text, 403, {"X-Content-Type-Options": "nosniff"})(scope, receive, send)
@@ -60,14 +61,17 @@ def _foreign_name(headers: Headers) -> str | None:
 
 
 def _is_own(name: str) -> bool:
-    if name in ("localhost", *_allowed()):
+    if not name:
+        return False
+    if name in ("localhost", _name(os.environ.get(SERVED, "")), *_allowed()):
         return True
     with suppress(ValueError):
         address = ip_address(name)
         cards = (each.address.partition("%")[0] for card in psutil.net_if_addrs().values() for each in card)
         return address.is_loopback or address.is_unspecified or str(address) in cards
     machine = socket.gethostname().lower()
-    return name in (machine, f"{machine.partition('.')[0]}.local") or name == _full_name()
+    short = machine.partition(".")[0]
+    return name in (machine, short, f"{short}.local") or name == _full_name()
 
 
 def _allowed() -> set[str]:
@@ -75,7 +79,9 @@ def _allowed() -> set[str]:
 
 
 def _name(address: str) -> str:
-    """The host's name in a URL or in HOST:PORT."""
+    """The host's name in a URL or in HOST:PORT, or a bare IPv6 address."""
+    with suppress(ValueError):
+        return str(ip_address(address))
     with suppress(ValueError):
         return (urlsplit(address if "//" in address else f"//{address}").hostname or "").rstrip(".")
     return ""

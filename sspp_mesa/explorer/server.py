@@ -19,7 +19,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.explorer.hosts import OwnHostsOnly, allow_hosts
+from sspp_mesa.explorer.hosts import SERVED, OwnHostsOnly
 
 STATIC = Path(__file__).parent / "static"
 TITLE = "Smart self-propelled particles"
@@ -61,7 +61,7 @@ def serve(host: str, port: int, browse: bool, announce: Callable[[str], None]) -
         raise InputError(
             f"Cannot serve on {host}, port {port}: {error.strerror}. Try another --port or --host."
         ) from None
-    allow_hosts([host])
+    os.environ[SERVED] = host
     shared = host in ("0.0.0.0", "::")
     address = "http://{}:" + str(listener.getsockname()[1])
     own = address.format("localhost" if shared else f"[{host}]" if ":" in host else host)
