@@ -13,6 +13,8 @@ from sspp_mesa.school.settings import SchoolExperiment
 from sspp_mesa.school.starts import draw_starts
 from sspp_mesa.school.step import Variant
 
+pytestmark = pytest.mark.mesa
+
 OPEN = SchoolExperiment()
 
 

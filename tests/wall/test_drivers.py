@@ -14,6 +14,8 @@ import pytest
 import sspp_mesa as sspp
 from sspp_mesa.wall.starts import random_starts
 
+pytestmark = pytest.mark.mesa
+
 ROOM = {
     "arena": "polygon",
     "outline": [[0, 0], [800, 0], [800, 400], [450, 420], [400, 700], [0, 600]],
