@@ -11,9 +11,11 @@ from scipy.special import stdtrit
 
 from sspp_mesa.analysis.angles import circular_mean, wrapped
 from sspp_mesa.analysis.fits import FishRule, Net, fit_fish_rule, fit_nets, r_squared
+from sspp_mesa.analysis.geometry import reach_of
 from sspp_mesa.analysis.tables import REACH, STATE, individuals, ratio
 
-NEAR = 0.2 * REACH
+_NEAR_SHARE = 0.2  # of the reach
+NEAR = _NEAR_SHARE * REACH
 LEAST_TO_FIT = 200  # turns
 _MOST_FITTED = 200_000
 _LEAST_BLOCK = 20
@@ -27,12 +29,14 @@ def blocks(who: np.ndarray) -> np.ndarray:
     return np.cumsum(place % np.maximum(np.sqrt(counts).astype(int), _LEAST_BLOCK).repeat(counts) == 0) - 1
 
 
-def wall_turns(steps: pd.DataFrame, near: float = NEAR) -> tuple[pd.DataFrame, pd.DataFrame]:
+def wall_turns(steps: pd.DataFrame, near: float | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The circular mean turn under `near` px from the wall, for each side that it is on: by individual, and pooled.
 
     Each has `wall` ("left" or "right"), `turns`, and `turn_deg` (positive to the left) with a 95% interval from
     `low_deg` to `high_deg`. With three or more animals, the pooled interval also allows for how they differ.
+    By default `near` is a fifth of the greatest distance from a wall.
     """
+    near = _NEAR_SHARE * reach_of(steps) if near is None else near
     who, names = individuals(steps)
     block, turn = blocks(who), steps["turn"].to_numpy()
     each, pooled = [], []
@@ -84,7 +88,8 @@ def held_out_fits(steps: pd.DataFrame, most: int = 6) -> HeldOutFits | None:
     samples, block = steps.loc[skipped == 0, [*STATE, "turn"]], block[skipped == 0]
     out = block % 3 == 2
     seen, unseen = samples[~out], samples[out]
-    fish, nets = fit_fish_rule(seen), fit_nets(seen, most, restarts=2)
+    reach = reach_of(steps)
+    fish, nets = fit_fish_rule(seen, reach), fit_nets(seen, most, reach, restarts=2)
     distance, angle, turn = unseen.to_numpy().T
     fits: list[Net | FishRule] = [*nets, fish]
     guesses = [circular_mean(seen["turn"].to_numpy()), *(fit.predict(distance, angle) for fit in fits)]
@@ -116,12 +121,12 @@ def _strength_interval(fish: FishRule, steps: pd.DataFrame, block: np.ndarray) -
 
 def fish_rule_of_each(steps: pd.DataFrame) -> pd.DataFrame:
     """Equation 2.1 for each individual with 200 turns or more, fitted and judged as in `held_out_fits`."""
-    rows = []
+    rows, reach = [], reach_of(steps)
     for name, own in steps.groupby("individual", observed=True):
         if len(own) >= LEAST_TO_FIT:
             out = blocks(np.zeros(len(own), int)) % 3 == 2
-            fish = fit_fish_rule(own[~out])
-            rows.append((name, np.degrees(fish.strength), fish.length / REACH, r_squared(fish, own[out])))
+            fish = fit_fish_rule(own[~out], reach)
+            rows.append((name, np.degrees(fish.strength), fish.length / reach, r_squared(fish, own[out])))
     return pd.DataFrame(rows, columns=["individual", "strength_deg", "length_r", "held_out_r_squared"])
 
 

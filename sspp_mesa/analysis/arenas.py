@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.paths import wall_following
-from sspp_mesa.analysis.tables import FAR, REACH
 from sspp_mesa.errors import InputError
 from sspp_mesa.numerics.arrays import genome_array
 from sspp_mesa.wall.recorder import record
@@ -71,7 +70,7 @@ def _lives(experiment: WallExperiment, genomes: np.ndarray, starts: np.ndarray) 
     parts = []
     for rows in np.array_split(np.arange(len(genomes)), len(genomes) * steps // _ROWS_AT_ONCE + 1):
         frame = record(experiment, genomes[rows], starts[rows], steps)
-        following = wall_following(frame, arena.clearance * FAR / REACH)
+        following = wall_following(frame)
         cells = np.zeros(len(rows), int)
         np.maximum.at(cells, frame.index.codes[1], frame["cells"].to_numpy())
         shares = {"lifetime": (following["steps"] - 1) / steps, "coverage": cells / arena.reachable_cells}

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.angles import wrapped
+from sspp_mesa.analysis.geometry import far_of, near_of
 from sspp_mesa.analysis.rules import mean_rule
-from sspp_mesa.analysis.tables import FAR, NEAR, STATE, column
+from sspp_mesa.analysis.tables import STATE, column
 from sspp_mesa.errors import InputError
 
 TOLERANCE = 0.05
@@ -18,13 +19,14 @@ def equally_good(scores: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.DataF
     return scores[scores["score"] >= best - tolerance * abs(best)].sort_values("score", ascending=False, kind="stable")
 
 
-def zones(rule: pd.DataFrame, near: float = NEAR, far: float = FAR) -> dict[str, np.ndarray]:
+def zones(rule: pd.DataFrame, near: float | None = None, far: float | None = None) -> dict[str, np.ndarray]:
     """Which rows are "near" the wall, near it and "facing" it within 90°, where a wrong turn kills, and "far" away."""
     distance, angle = (column(rule, name) for name in STATE)
+    near, far = near_of(rule, near), far_of(rule, far)
     return {"near": distance < near, "facing": (distance < near) & (np.abs(angle) < np.pi / 2), "far": distance > far}
 
 
-def diversity(rules: pd.DataFrame, near: float = NEAR, far: float = FAR) -> pd.DataFrame:
+def diversity(rules: pd.DataFrame, near: float | None = None, far: float | None = None) -> pd.DataFrame:
     """A row for each of the `zones`: the mean `spread` there of the rules, or of those behind a mean rule."""
     mean = mean_rule(rules)
     rows = [{"zone": zone, "spread": mean["spread"][at].mean()} for zone, at in zones(mean, near, far).items()]
@@ -32,7 +34,11 @@ def diversity(rules: pd.DataFrame, near: float = NEAR, far: float = FAR) -> pd.D
 
 
 def resemblance(
-    rules: pd.DataFrame, mean: pd.DataFrame | None = None, near: float = NEAR, far: float = FAR, alike: float = ALIKE
+    rules: pd.DataFrame,
+    mean: pd.DataFrame | None = None,
+    near: float | None = None,
+    far: float | None = None,
+    alike: float = ALIKE,
 ) -> pd.DataFrame:
     """A row for each `genome`: its mean absolute `difference` from a mean rule, in radians, and that in each zone.
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.angles import mean_and_spread
-from sspp_mesa.analysis.tables import STATE, Bins, column, state_grid
+from sspp_mesa.analysis.tables import STATE, Bins, column, in_arena_of, state_grid
 
 if TYPE_CHECKING:
     from sspp_mesa.wall.settings import WallExperiment
@@ -29,7 +29,8 @@ def rule_of(experiment: "WallExperiment", genomes: Any, bins: Bins = RULE_BINS) 
     turn, length = (np.concatenate(parts) for parts in zip(*_choices(experiment, genomes, grid), strict=True))
     rules = {"genome": np.arange(len(turn)).repeat(len(grid))}
     rules |= {name: np.tile(grid[name], len(turn)) for name in STATE} | {"turn": turn.ravel().astype(float)}
-    return pd.DataFrame(rules | ({"speed": length.ravel().astype(float)} if experiment.variable_speed else {}))
+    rules |= {"speed": length.ravel().astype(float)} if experiment.variable_speed else {}
+    return in_arena_of(grid, pd.DataFrame(rules))
 
 
 def mean_rule(rules: pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +46,7 @@ def mean_rule(rules: pd.DataFrame) -> pd.DataFrame:
     parts |= {"speed": count * rules["speed"].to_numpy()} if "speed" in rules else {}
     sums = pd.DataFrame({name: column(rules, name) for name in STATE} | parts).groupby(STATE, as_index=False).sum()
     mean = sums[STATE].assign(**mean_and_spread(sums["sines"], sums["cosines"], sums["count"]))
-    return mean.assign(speed=sums["speed"] / sums["count"]) if "speed" in rules else mean
+    return in_arena_of(rules, mean.assign(speed=sums["speed"] / sums["count"]) if "speed" in rules else mean)
 
 
 def mean_rule_of(experiment: "WallExperiment", genomes: Any, bins: Bins = RULE_BINS) -> pd.DataFrame:

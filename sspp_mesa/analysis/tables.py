@@ -64,7 +64,15 @@ def bin_of(values: np.ndarray, low: float, high: float, count: int) -> np.ndarra
 def state_grid(reach: float, bins: Bins) -> pd.DataFrame:
     """A row for the middle of each cell of distance (0 to `reach`) by angle (-π to π), the angle varying fastest."""
     distance, angle = centres(0, reach, bins[0]), centres(-np.pi, np.pi, bins[1])
-    return pd.DataFrame({"wall_distance": distance.repeat(bins[1]), "wall_angle": np.tile(angle, bins[0])})
+    grid = pd.DataFrame({"wall_distance": distance.repeat(bins[1]), "wall_angle": np.tile(angle, bins[0])})
+    grid.attrs["reach"] = float(reach)
+    return grid
+
+
+def in_arena_of(source: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The table, saying the same of its arena as `source` does."""
+    table.attrs = dict(source.attrs)
+    return table
 
 
 def cell_of(distance: np.ndarray, angle: np.ndarray, reach: float, bins: Bins) -> np.ndarray:
@@ -95,4 +103,4 @@ def pool_counts(table: pd.DataFrame, over: str | Sequence[str] = ()) -> pd.DataF
     keys = [name for name in table.columns if name not in ("count", "share")]
     pooled = table.groupby(keys, sort=False, as_index=False)["count"].sum()
     total = pooled.groupby("zone")["count"].transform("sum") if "zone" in keys else pooled["count"].sum()
-    return pooled.assign(share=ratio(pooled["count"].to_numpy(), np.asarray(total)))
+    return in_arena_of(table, pooled.assign(share=ratio(pooled["count"].to_numpy(), np.asarray(total))))

@@ -1,12 +1,14 @@
-"""Distributions of turns. Angles are in radians, and rows with a missing value are left out."""
+"""Distributions of turns. Angles are in radians, and rows with a missing value are left out.
+
+By default `near` is a sixth of the greatest distance from a wall in the frame's arena, and `far` is half of it.
+"""
 
 import numpy as np
 import pandas as pd
 import scipy  # its parts load on first use
 
+from sspp_mesa.analysis.geometry import far_of, near_of
 from sspp_mesa.analysis.tables import (
-    FAR,
-    NEAR,
     STATE,
     bin_of,
     centres,
@@ -30,14 +32,16 @@ def turn_sizes(frame: pd.DataFrame, bins: int = 36) -> pd.DataFrame:
     return histogram("size", np.abs(turn), 0, np.pi, bins)
 
 
-def signed_turns(frame: pd.DataFrame, near: float = NEAR, far: float = FAR, bins: int = 72) -> pd.DataFrame:
+def signed_turns(
+    frame: pd.DataFrame, near: float | None = None, far: float | None = None, bins: int = 72
+) -> pd.DataFrame:
     """The `count` and `share` of each `signed_turn`, turn × sign(wall angle), which is positive away from the wall.
 
     `zone` is "near" under `near` px from the wall, and "far" over `far` px. Shares sum to 1 in each.
     A wall that is dead ahead or dead behind has no side, so those steps are left out.
     """
     _, (distance, angle, turn) = complete(frame, *STATE, "turn")
-    zones = {"near": distance < near, "far": distance > far}
+    zones = {"near": distance < near_of(frame, near), "far": distance > far_of(frame, far)}
     tables = {
         zone: histogram("signed_turn", _signed(angle[rows], turn[rows])[1], -np.pi, np.pi, bins)
         for zone, rows in zones.items()
@@ -45,10 +49,10 @@ def signed_turns(frame: pd.DataFrame, near: float = NEAR, far: float = FAR, bins
     return tidy(tables, "zone")
 
 
-def small_turns(frame: pd.DataFrame, far: float = FAR, limit: float = SMALL) -> pd.DataFrame:
+def small_turns(frame: pd.DataFrame, far: float | None = None, limit: float = SMALL) -> pd.DataFrame:
     """The `count` and `share` of each `signed_turn` under `limit` in size, over `far` px from the wall."""
     _, (distance, angle, turn) = complete(frame, *STATE, "turn")
-    rows = (distance > far) & (np.abs(turn) < limit)
+    rows = (distance > far_of(frame, far)) & (np.abs(turn) < limit)
     return histogram("signed_turn", _signed(angle[rows], turn[rows])[1], -limit, limit, SMALL_BINS)
 
 
@@ -69,7 +73,7 @@ def gaussian_shares(middles: np.ndarray, mean: float, sd: float) -> np.ndarray:
     return density / density.sum()
 
 
-def far_field_noise(frame: pd.DataFrame, far: float = FAR, limit: float = SMALL) -> pd.DataFrame:
+def far_field_noise(frame: pd.DataFrame, far: float | None = None, limit: float = SMALL) -> pd.DataFrame:
     """Whether each individual's own small turns, over `far` px from the wall, look like noise.
 
     A row for each, with the columns of `gaussian_fit` and `left_share`, the share of those turns that go left.
@@ -77,7 +81,7 @@ def far_field_noise(frame: pd.DataFrame, far: float = FAR, limit: float = SMALL)
     """
     who, names = individuals(frame)
     rows, (distance, angle, turn) = complete(frame, *STATE, "turn")
-    small = (distance > far) & (np.abs(turn) < limit)
+    small = (distance > far_of(frame, far)) & (np.abs(turn) < limit)
     sided, signed = _signed(angle[small], turn[small])
     who, turn = who[rows][small][sided], turn[small][sided]
     cell = who * SMALL_BINS + bin_of(signed, -limit, limit, SMALL_BINS)

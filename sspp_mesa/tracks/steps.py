@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from sspp_mesa.numerics.compile import kernel
 from sspp_mesa.tracks import limits
+from sspp_mesa.tracks.tanks import RADIUS
 
 Cuts = tuple[np.ndarray, np.ndarray]  # each vertex's place along the rows (3.5 is between two), and its piece
 
@@ -88,7 +89,7 @@ def wrap(angle: np.ndarray) -> np.ndarray:
 
 
 def turns(x: np.ndarray, y: np.ndarray, cuts: Cuts) -> pd.DataFrame:
-    """A row for each vertex between two steps of one piece.
+    """A row for each vertex between two steps of one piece, of a path in model px.
 
     `heading` is that of the step that arrived, `turn` (radians, positive to the left with y up) leads into the
     next, and `length` is the next one's. `at` is the place along the rows.
@@ -98,7 +99,7 @@ def turns(x: np.ndarray, y: np.ndarray, cuts: Cuts) -> pd.DataFrame:
     dx, dy = np.diff(x), np.diff(y)
     heading = np.arctan2(dy, dx)
     inner = np.flatnonzero(piece[:-2] == piece[2:]) + 1
-    return pd.DataFrame(
+    steps = pd.DataFrame(
         {
             "piece": piece[inner],
             "at": at[inner],
@@ -110,3 +111,5 @@ def turns(x: np.ndarray, y: np.ndarray, cuts: Cuts) -> pd.DataFrame:
         },
         copy=False,
     )
+    steps.attrs["reach"] = RADIUS
+    return steps

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from mesa import DataCollector, Model
 from mesa.experimental.continuous_space import ContinuousSpace
 
@@ -10,7 +11,7 @@ from sspp_mesa import gallery
 from sspp_mesa.errors import InputError
 from sspp_mesa.numerics.arrays import finite_array, genome_array
 from sspp_mesa.wall.agents import SmartParticle, build_body
-from sspp_mesa.wall.columns import columns_of
+from sspp_mesa.wall.columns import attrs_of, columns_of
 from sspp_mesa.wall.objectives import Rounds, score_rounds
 from sspp_mesa.wall.presets import PRESETS
 from sspp_mesa.wall.problem import WallProblem
@@ -58,10 +59,7 @@ class ArenaModel(Model):
         self.space = ContinuousSpace(bounds, torus=False, random=self.random, n_agents=len(starts))
         # Unlike `agents`, this keeps those that have died.
         self.particles = [SmartParticle(self, genome, start) for genome, start in zip(genomes, starts, strict=True)]
-        self.datacollector = DataCollector(
-            model_reporters={"alive": _alive, "mean_cells": _mean_cells},
-            agent_reporters={column: column for column in columns_of(experiment)},
-        )
+        self.datacollector = _ArenaCollector(experiment)
         self.datacollector.collect(self)
 
     def step(self) -> None:
@@ -92,6 +90,22 @@ class ArenaModel(Model):
                 genomes = self.rng.uniform(*WallProblem.gene_range, (count, experiment.genes))
         genomes = np.broadcast_to(genomes, (count, experiment.genes)).astype(np.float32, order="C")
         return genomes, checked_starts(experiment, starts, (count, 3), "(agents, 3)")
+
+
+class _ArenaCollector(DataCollector):
+    """Mesa's collector, whose agents' frame also says which arena it comes from."""
+
+    def __init__(self, experiment: WallExperiment) -> None:
+        super().__init__(
+            model_reporters={"alive": _alive, "mean_cells": _mean_cells},
+            agent_reporters={column: column for column in columns_of(experiment)},
+        )
+        self._experiment = experiment
+
+    def get_agent_vars_dataframe(self) -> pd.DataFrame:
+        frame = super().get_agent_vars_dataframe()
+        frame.attrs = attrs_of(self._experiment)
+        return frame
 
 
 def _alive(model: ArenaModel) -> int:

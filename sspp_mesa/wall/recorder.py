@@ -11,7 +11,7 @@ from sspp_mesa.numerics.arrays import finite_array, genome_array
 from sspp_mesa.numerics.compile import Compiled, kernel, scalar
 from sspp_mesa.numerics.maths import TAU
 from sspp_mesa.numerics.memory import aligned_zeros, require_memory
-from sspp_mesa.wall.columns import columns_of, signed_radians
+from sspp_mesa.wall.columns import attrs_of, columns_of, signed_radians
 from sspp_mesa.wall.lanes import LANES
 from sspp_mesa.wall.settings import WallExperiment
 from sspp_mesa.wall.starts import checked_starts, kernel_starts
@@ -45,7 +45,9 @@ def record(experiment: WallExperiment, genomes: Any, starts: Any, steps: int | N
     columns = {name: data[name][:rows] for name in columns_of(experiment)}
     levels = [np.arange(codes[0, rows - 1] + 1 if rows else 0), np.arange(1, count + 1)]
     index = pd.MultiIndex(levels, list(codes[:, :rows]), names=["Step", "AgentID"], verify_integrity=False)
-    return pd.DataFrame(columns, index, copy=rows < most / 2)  # a small frame lets go of the large arrays
+    frame = pd.DataFrame(columns, index, copy=rows < most / 2)  # a small frame lets go of the large arrays
+    frame.attrs = attrs_of(experiment)
+    return frame
 
 
 @lru_cache(maxsize=256)

@@ -32,6 +32,30 @@ def test_the_fish_rule_needs_three_neurons():
     assert table["r_squared"].is_monotonic_increasing
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_any_seed_finds_the_best_fit_of_four_neurons_to_the_fish_rule(seed):
+    best = [0.3912, 0.7221, 0.9508, 0.9937]  # from a separate search of many converged random starts
+    assert analysis.cognitive_difficulty(most=4, seed=seed)["r_squared"].tolist() == approx(best, abs=3e-4)
+
+
+def test_more_neurons_never_fit_a_mean_rule_worse():
+    run = sspp.shipped_run("reference")
+    rule = analysis.mean_rule_of(run.experiment, np.concatenate([run.champions(trial) for trial in run.trials]))
+    assert analysis.cognitive_difficulty(rule)["r_squared"].is_monotonic_increasing
+
+
+def test_rows_that_count_for_nothing_do_not_sway_a_fit():
+    ignored = samples(500, 1).assign(turn=2.0, count=0)
+    nets = analysis.fit_nets(pd.concat([samples(500, 0).assign(count=1), ignored]), most=1)
+    assert nets[0].genome == approx(analysis.fit_nets(samples(500, 0), most=1)[0].genome)
+
+
+@pytest.mark.parametrize("count", [1, 1000])
+def test_one_state_is_fitted_by_its_own_turn(count):
+    state = pd.DataFrame({"wall_distance": [10.0] * count, "wall_angle": 1.0, "turn": 0.5})
+    assert analysis.fit_nets(state, most=2)[-1].predict(10, 1) == approx(0.5, abs=1e-3)
+
+
 def test_one_neuron_fits_a_rule_that_one_neuron_made():
     rule = analysis.rule_of(sspp.preset("reference"), [8, 0, 0, -3, 0, 0, 4, 0, 0, -2, 0, 0, -2])
     assert analysis.cognitive_difficulty(rule, most=1).loc[0, "r_squared"] > 0.999
