@@ -1,5 +1,6 @@
 """Writing figures and tables. Each file appears whole or not at all."""
 
+import codecs
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
+_CELLS_AT_ONCE = 200_000  # as text, a table takes many times the memory of its numbers
 _PNG_DPI = 150
 _FORMATS: dict[str, dict[str, Any]] = {
     ".png": {"format": "png", "dpi": _PNG_DPI},
@@ -65,11 +67,19 @@ def write_csv(table: pd.DataFrame, path: str | PathLike[str], digits: int | None
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
-    columns = [_cells(column, digits) for _, column in table.items()]
-    cells = pd.DataFrame(dict(enumerate(columns))).set_axis(map(_as_text, table.columns), axis=1)
-    text = cells.to_csv(index=False, lineterminator="\n")
+    step = max(1, _CELLS_AT_ONCE // max(1, table.shape[1]))
     with replacing(Path(path)) as file:
-        file.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))  # Excel needs the mark to read accents
+        if not _is_ascii(table):
+            file.write(codecs.BOM_UTF8)  # Excel needs the mark to read accents
+        for first in range(0, max(1, len(table)), step):
+            columns = [_cells(column, digits) for _, column in table.iloc[first : first + step].items()]
+            cells = pd.DataFrame(dict(enumerate(columns))).set_axis(map(_as_text, table.columns), axis=1)
+            file.write(cells.to_csv(index=False, header=first == 0, lineterminator="\n").encode())
+
+
+def _is_ascii(table: pd.DataFrame) -> bool:
+    texts = (column.unique() for _, column in table.items() if column.dtype.kind in "OU")
+    return all(str(value).isascii() for values in (table.columns, *texts) for value in values)
 
 
 def _cells(column: pd.Series, digits: int | None) -> pd.Series:

@@ -79,7 +79,7 @@ def redraw(out: str | PathLike[str], overwrite: bool = False) -> Path:
 def draw_paper(runs: Mapping[str, Run], out: Path) -> Path:
     """Write the figures, tables and page for runs named as in `paper_plan`."""
     page = Report(out, "Smart self-propelled particles (Lecheval & Mann 2023), reproduced")
-    main = {name: Measures(runs[name]) for name in PRESETS}
+    main = {name: Measures(runs[name], keep_trials=True) for name in PRESETS}
     fish = FishRule().rule()
     nets = fit_nets(fish, restarts=_RESTARTS)
     claims = judge([*fit_claims(list(judge_nets(nets, fish)["r_squared"])), *CLAIMS], _evidence(main))
@@ -108,7 +108,7 @@ def _evidence(presets: Mapping[str, Measures]) -> Evidence:
 
 
 def _evidence_and_rules(runs: Mapping[str, Run], angle_input: str) -> tuple[Evidence, dict[str, pd.DataFrame]]:
-    presets = {name: Measures(runs[side_name(angle_input, name)]) for name in PRESETS}
+    presets = {name: Measures(runs[side_name(angle_input, name)], keep_trials=True) for name in PRESETS}
     return _evidence(presets), {f"{name}, {angle_input}": each.rule for name, each in presets.items()}
 
 
@@ -147,7 +147,8 @@ def _add_literal_selection(page: Report, runs: Mapping[str, Run], front: Evidenc
         "penalty an agent that U-turns for life scores about −65,000, which leaves all others with nearly equal "
         "fitness. By default, scores are floored at 0 first.",
     )
-    evidence = {"literal": evidence_of(Measures(runs[LITERAL]), whole=False), "floored": front["turn-penalty"]}
+    literal = evidence_of(Measures(runs[LITERAL], keep_trials=True), whole=False)
+    evidence = {"literal": literal, "floored": front["turn-penalty"]}
     page.table("selection_claim", judge([LITERAL_CLAIM], evidence))
     histories = {"floored at 0": runs[side_name("front", "turn-penalty")].history, "literal": runs[LITERAL].history}
     best = compare.band_panel("generation", "best", ("Generation", "Best score (points)"))

@@ -25,7 +25,10 @@ _REFERENCE_PATHS = ("signed_turns", "small_turns", "far_field_noise")
 
 
 def evidence_of(measures: Measures, whole: bool) -> dict[str, np.ndarray]:
-    """Arrays with a row a trial. Unless `whole`, those that only the reference's claims need are left out."""
+    """Arrays with a row a trial. Unless `whole`, those that only the reference's claims need are left out.
+
+    `measures` must keep its trials.
+    """
     trials = measures.run.trials
 
     def rows(values: pd.Series, *shape: int) -> np.ndarray:
@@ -39,18 +42,18 @@ def evidence_of(measures: Measures, whole: bool) -> dict[str, np.ndarray]:
     evidence = {
         "trials": np.ones(len(trials)),
         "best": measures.run.history.groupby("trial")["best"].agg(lambda best: best.tail(LATE_GENERATIONS).mean()),
-        "rule": rows(_resultant(measures.trial_rules), *RULE_BINS),
-        "presence": rows(measures.paths("presence")["count"], *RULE_BINS),
-        "sizes": rows(measures.paths("turn_sizes")["count"]),
+        "rule": rows(_resultant(measures.by_trial("rule")), *RULE_BINS),
+        "presence": rows(measures.by_trial("presence")["count"], *RULE_BINS),
+        "sizes": rows(measures.by_trial("turn_sizes")["count"]),
     }
     if whole:
         noise, good, arenas = measures.paths("far_field_noise"), measures.good, measures.arenas
         noisy = turns.looks_like_noise(noise)
-        good_rule = np.zeros_like(evidence["rule"])
-        at = np.searchsorted(trials, measures.good_rules["trial"].unique())
-        good_rule[at] = _resultant(measures.good_rules).to_numpy().reshape(-1, *RULE_BINS)
-        evidence["near"], evidence["far"] = rows(measures.paths("signed_turns")["count"], 2, -1).swapaxes(0, 1)
-        evidence |= {"small": rows(measures.paths("small_turns")["count"]), "good_rule": good_rule}
+        good_rule, good_rules = np.zeros_like(evidence["rule"]), measures.by_trial("good_rule")
+        at = np.searchsorted(trials, good_rules["trial"].unique())
+        good_rule[at] = _resultant(good_rules).to_numpy().reshape(-1, *RULE_BINS)
+        evidence["near"], evidence["far"] = rows(measures.by_trial("signed_turns")["count"], 2, -1).swapaxes(0, 1)
+        evidence |= {"small": rows(measures.by_trial("small_turns")["count"]), "good_rule": good_rule}
         evidence |= sums(noise, left=noise["count"] * noise["left_share"], noisy=noisy, judged=noisy.notna())
         evidence |= sums(good, good=good["score"].notna(), resembling=good["resembles"])
         arenas = arenas.assign(edge_time=arenas["edge_share"] * arenas["lifetime"])

@@ -1,6 +1,6 @@
 """Every analysis of one run of the wall model, a trial at a time. Reports and the paper's claims both read these."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 
 import numpy as np
@@ -22,7 +22,13 @@ from sspp_mesa.wall.user_code import UserCode
 
 FRESH_STARTS = 16
 MOST_COMPARED = 1000  # equally good champions
+TRIALS_AT_ONCE = 64  # whose tables, of 0.5 MB a trial, wait to be merged
+_COMPARED_AT_ONCE = 100
 _COVERAGE_POINTS = 100
+_POOLS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    **dict.fromkeys(("rule", "good_rule", "inferred_rule"), mean_rule),
+    **dict.fromkeys(("presence", "turn_sizes", "signed_turns", "small_turns"), pool_counts),
+}
 _by_trial = partial(tidy, key="trial")
 _FRESH = 2023  # keeps these starts apart from every draw that evolution made
 
@@ -33,30 +39,47 @@ def absent_code(experiment: WallExperiment) -> list[UserCode]:
     return [code for code in named if isinstance(code, UserCode) and not code.is_loaded]
 
 
+class _Tally:
+    """Trials' tables as one: merged by `pool`, whose result does not grow with the trials, or else stacked."""
+
+    def __init__(self, pool: Callable[[pd.DataFrame], pd.DataFrame] | None) -> None:
+        self._pool = pool
+        self._merged: list[pd.DataFrame] = []
+        self._waiting: dict[int, pd.DataFrame] = {}
+
+    def add(self, trial: int, table: pd.DataFrame) -> None:
+        if len(self._waiting) == TRIALS_AT_ONCE:
+            self._merged = [self.table()] if self._pool else [*self._merged, _by_trial(self._waiting)]
+            self._waiting = {}
+        self._waiting[trial] = table
+
+    def table(self) -> pd.DataFrame:
+        if self._pool:
+            return self._pool(pd.concat([*self._merged, *self._waiting.values()], ignore_index=True))
+        return pd.concat([*self._merged, _by_trial(self._waiting)], ignore_index=True)
+
+
 class Measures:
     """Each table is worked out when first read, and has a `trial` column unless it is pooled.
 
     Rules come from the champions of all generations. Paths come from each trial's last ten, on four fresh starts each.
     The paper's zones, under 50 px and over 150 px from the wall, scale with the arena's clearance.
+    What is pooled forgets each trial's own table, unless `keep_trials`.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, keep_trials: bool = False) -> None:
         self.run, self.experiment = run, run.experiment
         self.reach = self.experiment.geometry.clearance
         self.near, self.far = self.reach * NEAR / REACH, self.reach * FAR / REACH
         self._late = run.history.groupby("trial").tail(LATE_GENERATIONS).reset_index(drop=True)
         self._steps = min(self.experiment.max_steps, LONGEST_RECORD)
         self._paths: dict[str, pd.DataFrame] = {}
-
-    @cached_property
-    def trial_rules(self) -> pd.DataFrame:
-        """Each trial's mean rule."""
-        return _by_trial({trial: mean_rule_of(self.experiment, self.run.champions(trial)) for trial in self.run.trials})
+        self._kept: dict[str, dict[int, pd.DataFrame]] | None = {} if keep_trials else None
 
     @cached_property
     def rule(self) -> pd.DataFrame:
         """The mean rule of the champions of all generations and trials."""
-        return mean_rule(self.trial_rules)
+        return self._mean_rule("rule", ((trial, self.run.champions(trial)) for trial in self.run.trials))
 
     @cached_property
     def genomes(self) -> np.ndarray:
@@ -80,15 +103,18 @@ class Measures:
         """The rows of `late` that are equally good, best first, with their `resemblance` to the mean rule."""
         good = equally_good(self.late).head(MOST_COMPARED)
         every, bins = np.concatenate([self.run.champions(trial) for trial in self.run.trials]), paths.PATH_BINS
-        rules = rule_of(self.experiment, self.genomes[good.index], bins)
-        table = resemblance(rules, mean_rule_of(self.experiment, every, bins), self.near, self.far)
+        mean = mean_rule_of(self.experiment, every, bins)
+        table = pd.concat(
+            resemblance(rule_of(self.experiment, self.genomes[rows], bins), mean, self.near, self.far)
+            for rows in np.array_split(good.index.to_numpy(), len(good) // _COMPARED_AT_ONCE + 1)
+        )
         return good.join(table.drop(columns="genome").set_index(good.index))
 
     @cached_property
-    def good_rules(self) -> pd.DataFrame:
-        """The mean rule of each trial's equally good champions."""
+    def good_rule(self) -> pd.DataFrame:
+        """The mean rule of the equally good champions."""
         trials = self.good.groupby("trial").groups
-        return _by_trial({trial: mean_rule_of(self.experiment, self.genomes[rows]) for trial, rows in trials.items()})
+        return self._mean_rule("good_rule", ((trial, self.genomes[rows]) for trial, rows in trials.items()))
 
     @cached_property
     def examples(self) -> list[int]:
@@ -108,7 +134,7 @@ class Measures:
         return self._late[["trial", "generation"]].join(table.set_index("genome")).reset_index(drop=True)
 
     def paths(self, name: str) -> pd.DataFrame:
-        """A path statistic, by the name of the function that gives it."""
+        """A path statistic, by the name of the function that gives it. Counts and the inferred rule come pooled."""
         self.measure_paths(name)
         return self._paths[name]
 
@@ -124,21 +150,29 @@ class Measures:
             "wall_following": partial(paths.wall_following, edge=self.far),
             "coverage": self._coverage,
         }
-        tables: dict[str, dict[int, pd.DataFrame]] = {
-            name: {} for name in names or statistics if name not in self._paths
-        }
-        if not tables:
+        tallies = {name: _Tally(_POOLS.get(name)) for name in names or statistics if name not in self._paths}
+        if not tallies:
             return
         for trial, rows in self._late.groupby("trial").groups.items():
             lives = self._lives(trial, rows)
-            for name in tables:
-                tables[name][trial] = statistics[name](lives)
-        for name, trials in tables.items():
-            self._paths[name] = _by_trial(trials).rename(columns={"individual": "generation"})
+            for name, tally in tallies.items():
+                tally.add(trial, self._keep(name, trial, statistics[name](lives)))
+        for name, tally in tallies.items():
+            self._paths[name] = tally.table().rename(columns={"individual": "generation"})
 
     def pooled(self, name: str) -> pd.DataFrame:
-        """One of the `paths` tables of counts, or the inferred rule, over all trials."""
-        return mean_rule(self.paths(name)) if name == "inferred_rule" else pool_counts(self.paths(name), "trial")
+        """A path statistic's table of counts, or the inferred rule, over all trials."""
+        return self.paths(name)
+
+    def by_trial(self, name: str) -> pd.DataFrame:
+        """Each trial's `count`, and any `turn` and `spread`, behind "rule", "good_rule" or a pooled path statistic."""
+        if self._kept is None:
+            raise ValueError(f'The trials behind "{name}" are not kept. Use Measures(run, keep_trials=True).')
+        if name in ("rule", "good_rule"):
+            getattr(self, name)
+        else:
+            self.measure_paths(name)
+        return _by_trial(self._kept[name])
 
     @cached_property
     def pooled_noise(self) -> pd.DataFrame:
@@ -160,6 +194,18 @@ class Measures:
         """Which champion that row of `late` is."""
         trial, generation, score = self.late.loc[row, ["trial", "generation", "score"]]
         return f"trial {trial:.0f}, generation {generation:.0f}: score {score:.4g}"
+
+    def _mean_rule(self, name: str, trials: Iterable[tuple[int, np.ndarray]]) -> pd.DataFrame:
+        tally = _Tally(_POOLS[name])
+        for trial, genomes in trials:
+            tally.add(trial, self._keep(name, trial, mean_rule_of(self.experiment, genomes)))
+        return tally.table()
+
+    def _keep(self, name: str, trial: int, table: pd.DataFrame) -> pd.DataFrame:
+        """`table`, noted for `by_trial` without its grid, which is the same in every trial."""
+        if self._kept is not None and name in _POOLS:
+            self._kept.setdefault(name, {})[trial] = table.filter(["count", "turn", "spread"])
+        return table
 
     def _rng(self, *key: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence((self.experiment.seed, _FRESH), spawn_key=key))

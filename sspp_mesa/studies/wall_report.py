@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from sspp_mesa.analysis import fits
 from sspp_mesa.analysis.arenas import LONGEST_RECORD
 from sspp_mesa.analysis.individuals import diversity
-from sspp_mesa.analysis.rules import mean_rule, rule_of
+from sspp_mesa.analysis.rules import rule_of
 from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.analysis.turns import LEAST_TO_JUDGE, looks_like_noise
 from sspp_mesa.plots import comparisons as compare
@@ -180,7 +180,7 @@ def _add_individuals(page: Report, runs: Runs) -> None:
     )
     caption = "The best champions of different trials, with one life of each. A score is the mean for one round."
     page.figure("champions", examples_figure(runs), caption, tidy(_each(runs, lambda each: each.late)))
-    rules, good = _each(runs, lambda each: mean_rule(each.good_rules)), _each(runs, lambda each: each.good)
+    rules, good = _each(runs, lambda each: each.good_rule), _each(runs, lambda each: each.good)
     rows = []
     for label, each in runs.items():
         spreads = diversity(rules[label], each.near, each.far).set_index("zone")["spread"]
