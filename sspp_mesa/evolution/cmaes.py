@@ -15,7 +15,8 @@ from sspp_mesa.evolution.streams import Purpose, stream
 # The package saves only by pickle. These are the numbers that it carries from one generation to the next, by the
 # part of its strategy that holds them. The last part has a matrix only once the covariance has grown very narrow.
 _REMEMBERED = {
-    "": "mean mean_old sigma pc pc2 countiter countevals itereigenupdated _isotropic_mean_shift_iteration",
+    "": "mean mean_old mean_after_tell sigma pc pc2 countiter countevals itereigenupdated "
+    "_isotropic_mean_shift_iteration",
     "adapt_sigma": "ps _ps_updated_iteration delta s",
     "sigma_vec": "scaling is_identity",
     "sm": "C B D last_update count_tell count_eigen _corr_condition _corr_condition_count_eigen",

@@ -8,7 +8,7 @@ import errno
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -56,7 +56,8 @@ class Output:
         self._inputs = {path.resolve(): path for path in inputs}
         self.folder = self._free_folder()
         self._check_writable()
-        self.check(names)
+        with self._locked() if self.folder.is_dir() else nullcontext():  # or another's files would be seen half moved
+            self.check(names)
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse if a file of one of these names is there, and is not as this command left it."""

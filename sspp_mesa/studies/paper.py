@@ -30,7 +30,6 @@ _FIGURES = """figure_2 figure_3 figure_5 figure_6 figure_S1 figure_S2 figure_S3 
     angle_claims angle_rules selection"""
 _TABLES = "claims figure_4a figure_4b figure_4cd figure_4e figure_4f angle_scores selection_claim"
 FILES = report_files(f"{_FIGURES} figure_4", f"{_FIGURES} {_TABLES}")
-_RESTARTS = 30  # a claim rests on these fits, so they get more than a report's
 
 
 def reproduce(
@@ -81,7 +80,7 @@ def draw_paper(runs: Mapping[str, Run], out: Path) -> Path:
     page = Report(out, "Smart self-propelled particles (Lecheval & Mann 2023), reproduced")
     main = {name: Measures(runs[name], keep_trials=True) for name in PRESETS}
     fish = FishRule().rule()
-    nets = fit_nets(fish, restarts=_RESTARTS)
+    nets = fit_nets(fish)
     claims = judge([*fit_claims(list(judge_nets(nets, fish)["r_squared"])), *CLAIMS], _evidence(main))
     page.section(
         "Claims",

@@ -51,7 +51,7 @@ def _best_path(ax: Axes, each: Measures, title: str) -> None:
 
 
 def _signed_turns(axes: Sequence[Axes], each: Measures) -> None:
-    signed = each.pooled("signed_turns")
+    signed = each.paths("signed_turns")
     for ax, zone, title in zip(axes, ("near", "far"), ("Within 50 px of the wall", "Over 150 px from it"), strict=True):
         draw_histogram(ax, signed[signed["zone"] == zone], title)
 
@@ -79,17 +79,17 @@ def _figure_3(page: Report, runs: Mapping[str, Measures]) -> None:
 
 def _figure_4(page: Report, each: Measures) -> None:
     figure, axes = new_panels(6, 3, _PANEL)
-    draw_presence(axes[0], each.pooled("presence"), "Presence")
-    draw_histogram(axes[1], each.pooled("turn_sizes"), "All turns")
+    draw_presence(axes[0], each.paths("presence"), "Presence")
+    draw_histogram(axes[1], each.paths("turn_sizes"), "All turns")
     _signed_turns(axes[2:4], each)
-    draw_small_turns(axes[4], each.pooled("small_turns"), "Small turns over 150 px from it")
+    draw_small_turns(axes[4], each.paths("small_turns"), "Small turns over 150 px from it")
     compare.draw_noise(axes[5], each.paths("far_field_noise"), each.pooled_noise, "The same, a champion at a time")
     caption = "Figure 4. Where explorers are and how they turn. (e) is the paper's inset to (d), and (f) is ours."
     page.figure("figure_4", _lettered(figure), caption)
     for panel, name in zip(
         ("a", "b", "cd", "e"), ("presence", "turn_sizes", "signed_turns", "small_turns"), strict=True
     ):
-        page.data(f"figure_4{panel}", each.pooled(name))
+        page.data(f"figure_4{panel}", each.paths(name))
     page.data("figure_4f", each.paths("far_field_noise"))
     page.note(noise_verdict("reference", each))
 
@@ -98,7 +98,7 @@ def _figure_6(page: Report, runs: Mapping[str, Measures]) -> None:
     figure, axes = new_figure(2, 3, _PANEL)
     tables = {}
     for (name, each), row in zip(runs.items(), axes, strict=True):
-        presence = each.pooled("presence")
+        presence = each.paths("presence")
         draw_rule(row[0], each.rule, f"{name}: mean rule")
         draw_presence(row[1], presence, f"{name}: presence")
         _best_path(row[2], each, f"{name}: the best champion")
@@ -136,20 +136,20 @@ def _figure_s2(page: Report, each: Measures) -> None:
 
 def _figure_s3(page: Report, each: Measures) -> None:
     figure, ((inferred, spread, coverage),) = new_figure(1, 3, _PANEL)
-    draw_rule(inferred, each.pooled("inferred_rule"), "The rule inferred from paths")
+    draw_rule(inferred, each.paths("inferred_rule"), "The rule inferred from paths")
     draw_spread(spread, each.rule, "Spread behind the mean rule")
     labels = ("Time (steps)", "Coverage (% of cells)")
     compare.band_panel("step", "coverage", labels, 100, ylim=(0, 100))(coverage, each.paths("coverage"), None)
     caption = "Figure S3. Further detail on explorers. The text does not say what the paper's own shows."
-    page.figure("figure_S3", _lettered(figure), caption, each.pooled("inferred_rule"))
+    page.figure("figure_S3", _lettered(figure), caption, each.paths("inferred_rule"))
 
 
 def _turns_and_places(page: Report, number: str, name: str, each: Measures) -> None:
     figure, axes = new_panels(5, 3, _PANEL)
-    presence = each.pooled("presence")
-    draw_histogram(axes[0], each.pooled("turn_sizes"), "All turns")
+    presence = each.paths("presence")
+    draw_histogram(axes[0], each.paths("turn_sizes"), "All turns")
     compare.draw_margin(axes[1], presence, "wall_distance")
     compare.draw_margin(axes[2], presence, "wall_angle")
     _signed_turns(axes[3:], each)
     caption = f"Figure {number}. Turns, and distance and angle to the wall, in the {name} preset."
-    page.figure(f"figure_{number}", _lettered(figure), caption, each.pooled("turn_sizes"))
+    page.figure(f"figure_{number}", _lettered(figure), caption, each.paths("turn_sizes"))

@@ -160,10 +160,6 @@ class Measures:
         for name, tally in tallies.items():
             self._paths[name] = tally.table().rename(columns={"individual": "generation"})
 
-    def pooled(self, name: str) -> pd.DataFrame:
-        """A path statistic's table of counts, or the inferred rule, over all trials."""
-        return self.paths(name)
-
     def by_trial(self, name: str) -> pd.DataFrame:
         """Each trial's `count`, and any `turn` and `spread`, behind "rule", "good_rule" or a pooled path statistic."""
         if self._kept is None:
@@ -177,7 +173,7 @@ class Measures:
     @cached_property
     def pooled_noise(self) -> pd.DataFrame:
         """One row of `far_field_noise`, for all the late champions together."""
-        each, fit = self.paths("far_field_noise"), turns.gaussian_fit(self.pooled("small_turns"))
+        each, fit = self.paths("far_field_noise"), turns.gaussian_fit(self.paths("small_turns"))
         return fit.assign(left_share=ratio((each["count"] * each["left_share"]).sum(), each["count"].sum()))
 
     def even_edge_share(self) -> float:

@@ -85,7 +85,7 @@ def _each(runs: Runs, table: Callable[[Measures], pd.DataFrame]) -> dict[str, pd
 
 
 def _pooled(runs: Runs, name: str) -> dict[str, pd.DataFrame]:
-    return _each(runs, lambda each: each.pooled(name))
+    return _each(runs, lambda each: each.paths(name))
 
 
 def _maps(page: Report, name: str, tables: compare.Tables, draw: Callable[..., Any], caption: str) -> None:

@@ -142,3 +142,9 @@ def test_the_next_commands_load_the_same_code(tmp_path):
 def test_what_is_not_a_setting_is_pointed_to(setting, hint):
     result = sspp_command("evolve", "--set", setting)
     assert result.exit_code == 2 and hint in result.output
+
+
+def test_settings_can_be_written_to_a_file_under_a_japanese_code_page():
+    command = [sys.executable, "-m", "sspp_mesa", "settings"]
+    result = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp932"})
+    assert result.returncode == 0 and b"`obstacles`" in result.stdout

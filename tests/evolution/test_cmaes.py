@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
 import sspp_mesa as sspp
+from sspp_mesa.evolution.cmaes import CmaSearch
 from sspp_mesa.evolution.loop import advance
 from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.evolution.settings import Experiment
@@ -82,3 +85,23 @@ def test_it_goes_on_long_after_converging(population):
 def test_it_goes_on_when_every_score_ties(monkeypatch):
     monkeypatch.setattr(Bowl, "score", lambda self, genomes, starts: np.zeros(len(genomes)))
     assert np.isfinite(search(generations=400)[-1].population).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("genes", [6, 320])  # from 300 up, the package adapts its step size another way
+def test_a_resume_tells_the_search_of_one_generation_at_most_and_changes_nothing(monkeypatch, genes):
+    monkeypatch.setattr(Bowl, "genes", genes)
+    experiment, whole = Experiment(search="cmaes", population=16, generations=40), search(generations=40)
+    told, tell = [], CmaSearch.tell
+    monkeypatch.setattr(CmaSearch, "tell", lambda *arguments: told.append(tell(*arguments)))
+    with Pool(1) as pool:
+        resumed = list(advance(experiment, Bowl(), whole[29], pool))
+    assert np.array_equal(resumed[-1].population, whole[-1].population)
+    assert len(told) <= 10 + 1
+
+
+def test_a_state_that_does_not_draw_its_population_is_refused():
+    state = search(generations=9)[-1]
+    damaged = replace(state, search=state.search | {"sigma": state.search["sigma"] * 1.01})
+    with pytest.raises(sspp.InputError, match="does not draw the stored population"), Pool(1) as pool:
+        next(advance(Experiment(search="cmaes", population=16), Bowl(), damaged, pool))

@@ -102,7 +102,8 @@ def test_food_and_neighbours_equal_brute_force_far_from_the_origin():
 @pytest.mark.parametrize("objective", OBJECTIVES)
 @pytest.mark.parametrize("fish", [1, 2, 9])
 def test_a_score_is_finite_and_the_same_in_any_batch(objective, fish):
-    experiment = SchoolExperiment(objective=objective, max_steps=10 if fish == 2 else 250, fish=fish, roundness=0.5)
+    steps, roundness = 10 if fish == 2 else 250, 0.5 if objective == "travel" else 0
+    experiment = SchoolExperiment(objective=objective, max_steps=steps, fish=fish, roundness=roundness)
     genomes, starts = np.random.default_rng(0).random((33, 143)), draw_starts(experiment, 0, 1)
     scores = evaluate(experiment, genomes, starts)
     assert np.isfinite(scores).all()

@@ -140,3 +140,39 @@ def test_a_run_that_cannot_go_on_exactly_is_refused(stored, edit, message):
     edit_manifest(stored.path, edit)
     with pytest.raises(sspp.InputError, match=message):
         sspp.evolve(stored.experiment, stored.path)
+
+
+def test_extending_a_run_keeps_an_edited_experiment_file_and_updates_an_untouched_one(stored):
+    copy = stored.path / "experiment.toml"
+    sspp.evolve(stored.experiment.replace(generations=5), stored.path)
+    assert "generations = 5" in copy.read_text()
+    copy.write_text(edited := copy.read_text().replace("speed = 50.0", "speed = 20"))
+    assert len(sspp.evolve(stored.experiment.replace(generations=6), stored.path).history) == 12
+    assert copy.read_text() == edited
+
+
+def test_a_file_that_windows_denies_for_a_moment_is_replaced_all_the_same(stored, monkeypatch):
+    replace, denials = Path.replace, iter(range(1000))
+
+    def denied_twice(self, target):
+        if next(denials) % 3 < 2:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(self, target)
+
+    monkeypatch.setattr(Path, "replace", denied_twice)
+    larger = stored.experiment.replace(generations=6)
+    assert_same_run(sspp.evolve(larger, stored.path), sspp.evolve(larger))
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_named(tiny, tmp_path, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
+    try:
+        run = sspp.evolve(tiny, tmp_path / "run")
+    except sspp.InputError as error:
+        assert "does not support locks" in str(error)
+    else:  # on this error, recent versions of filelock go over to a lock file
+        assert code == errno.ENOSYS and run.finished == [0, 1]

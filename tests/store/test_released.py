@@ -2,6 +2,10 @@
 
 sspp evolve turn-penalty --population 12 --generations 3 --trials 2 --out tests/store/released/format-1-wall
 sspp evolve travel --population 8 --generations 3 --trials 2 --out tests/store/released/format-1-school
+
+Format 2 has the same commands. This one is by 0.1.0 under cma 4.4.0, which draws other genomes than later versions:
+
+sspp evolve reference --set search=cmaes --set elites=2 --set max_steps=200 --population 8 --generations 6
 """
 
 import shutil
@@ -13,9 +17,10 @@ import pytest
 import sspp_mesa as sspp
 from sspp_mesa.evolution.loop import generation_starts
 from sspp_mesa.studies.models import problem_of
+from tests.same_run import assert_same_run
 
 RELEASED = Path(__file__).with_name("released")
-each_run = pytest.mark.parametrize("name", ["format-1-wall", "format-1-school"])
+each_run = pytest.mark.parametrize("name", [f"format-{n}-{model}" for n in (1, 2) for model in ("wall", "school")])
 
 
 @each_run
@@ -36,3 +41,19 @@ def test_it_can_be_extended(name, tmp_path):
     longer = sspp.evolve(old.experiment.replace(generations=4), old.path)
     assert np.array_equal(longer.champions(1)[:3], old.champions(1))
     assert len(longer.history) == 8
+
+
+def test_a_format_1_search_goes_on_exactly_as_a_format_2_one(tmp_path):
+    old, new = (sspp.open_run(shutil.copytree(RELEASED / f"format-{n}-school", tmp_path / str(n))) for n in (1, 2))
+    for generations in (5, 7):  # the second goes on from the state that the first stored
+        longer = old.experiment.replace(generations=generations)
+        assert_same_run(sspp.evolve(longer, old.path), sspp.evolve(longer, new.path))
+
+
+def test_a_search_that_cannot_go_on_exactly_opens_and_is_refused_untouched(tmp_path):
+    old = sspp.open_run(shutil.copytree(RELEASED / "format-1-cma-4.4", tmp_path / "run"))
+    assert (len(old.history), old.population().shape, old.experiment.elites) == (6, (8, 13), 2)
+    before = {path: path.read_bytes() for path in old.path.iterdir()}
+    with pytest.raises(sspp.InputError, match=r"another version of cma.*Nothing was changed"):
+        sspp.evolve(old.experiment.replace(generations=7), old.path)
+    assert {path: path.read_bytes() for path in old.path.iterdir()} == before

@@ -5,6 +5,7 @@ import math
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from click.testing import CliRunner
@@ -59,6 +60,34 @@ def test_a_users_function_reaches_the_workers(cluster, tiny):
 
     experiment = tiny.replace(objective=hug)
     assert_same_run(sspp.evolve(experiment, scheduler=cluster[0]), sspp.evolve(experiment))
+
+
+def test_a_worker_with_other_code_is_refused(cluster, tiny):
+    def pose_as(identity):
+        import sspp_mesa
+
+        vars(sspp_mesa).pop("_identity", None)
+        vars(sspp_mesa).update(identity)
+
+    client = cluster[0]
+    client.run(pose_as, {"_identity": "sspp-mesa 0.0.9"}, workers=list(client.nthreads())[:1])
+    try:
+        with pytest.raises(sspp.InputError, match=r"has sspp-mesa 0\.0\.9, and this has sspp-mesa"):
+            sspp.evolve(tiny, scheduler=client)
+    finally:
+        client.run(pose_as, {})
+
+
+def test_with_no_workers_it_says_what_it_waits_for(tiny, caplog):
+    options = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, **options) as empty, ThreadPoolExecutor() as threads:
+        run = threads.submit(sspp.evolve, tiny, scheduler=empty.scheduler_address)
+        for _ in range(600):
+            if said := "has no workers. Waiting for one" in caplog.text:
+                break
+            time.sleep(0.05)
+        empty.scale(1)
+        assert run.result().finished == [0, 1] and said
 
 
 def test_a_worker_killed_mid_trial_changes_nothing(cluster, tiny):

@@ -95,13 +95,15 @@ def test_a_run_in_memory_can_be_saved_once(tiny, tmp_path):
 
 def test_a_run_starts_from_an_earlier_population_and_outlives_it(tiny, tmp_path):
     earlier = sspp.evolve(tiny, tmp_path / "earlier")
-    later = tiny.replace(start_from=str(tmp_path / "earlier"), speed=20, generations=1)
+    later = tiny.replace(start_from=str(tmp_path / "earlier"), speed=20, generations=1, sampling="hypercube")
     first = sspp.evolve(later, tmp_path / "later")
     assert sorted(first.population(1).tolist()) == sorted(earlier.population(1).tolist())
     picked = sspp.evolve(later.replace(start_trials=[1]))
     assert sorted(picked.population(0).tolist()) == sorted(earlier.population(1).tolist())
-    with pytest.raises(sspp.InputError, match=r"13 genes.*17"):
+    with pytest.raises(sspp.InputError, match="hidden = 3, not 4"):
         sspp.evolve(later.replace(hidden=4))
+    with pytest.raises(sspp.InputError, match="angle_input = front, not behind, so its genes would mean"):
+        sspp.evolve(later.replace(angle_input="behind"))
     larger = later.replace(generations=3, trials=3)
     uninterrupted = sspp.evolve(larger)
     shutil.rmtree(tmp_path / "earlier")

@@ -62,6 +62,14 @@ def test_every_preset_survives_toml_and_pickle(name, tmp_path):
         ({"size": 40}, "smaller than one step"),
         ({"seed": -1}, "seed = -1"),
         ({"population": 5, "elites": 6}, "elites = 6 is more than population = 5"),
+        ({"search": "cmaes", "population": 8, "elites": 2}, "elites = 2 does nothing with search = cmaes"),
+        ({"search": "cmaes", "population": 8, "mutation_rate": 0.1}, "mutation_rate = 0.1 does nothing"),
+        ({"sigma": 0.2}, 'sigma = 0.2 does nothing with search = genetic. Leave it out, or set search = "cmaes".'),
+        ({"tournament_size": 5}, "tournament_size = 5 does nothing with selection = roulette"),
+        ({"mutation_rate": 0, "mutation_size": 2}, "set mutation_rate above 0"),
+        ({"radius": 200}, "radius = 200 does nothing with arena = square"),
+        ({"speed": 0.00001}, "speed = 1e-05 is too small for float32"),
+        ({"max_turn": 1e-8}, "max_turn = 1e-08 is too small for float32"),
     ],
 )
 def test_bad_settings_are_named(settings, message):
@@ -125,3 +133,12 @@ def test_a_genome_file_keeps_every_bit(genes):
 def test_a_bad_genome_file_is_named(text):
     with pytest.raises(sspp.InputError, match=r"mine\.json is not a genome file"):
         Champion.from_json(text, "mine.json")
+
+
+@pytest.mark.parametrize(("size", "speed"), [(600, 0.006), (12_000, 0.1)])
+def test_the_smallest_speed_allowed_reaches_the_wall_on_time(size, speed):
+    experiment = sspp.preset("reference", size=size, speed=speed)
+    steps = sspp.evaluate(experiment, np.zeros(13), [size - 1000 * speed, 100, 0]).steps.item()
+    assert steps == pytest.approx(1000, rel=0.01)
+    with pytest.raises(sspp.InputError, match="too small"):
+        experiment.replace(speed=speed * 0.9)

@@ -33,7 +33,7 @@ def test_a_short_film_has_a_frame_a_step(run, tmp_path):
 
 def test_a_picture_gets_the_very_name_asked_for(run, tmp_path):
     assert replay(run, "--seed", 3, "--out", tmp_path / "my life.v2.PNG").exit_code == 0
-    (written,) = tmp_path.iterdir()
+    (written,) = tmp_path.glob("[!.]*")
     assert (written.name, written.read_bytes()[1:4]) == ("my life.v2.PNG", b"PNG")
 
 

@@ -60,7 +60,7 @@ def test_rules_come_from_every_champion_and_paths_from_the_last_ten():
     state = TrialState(0, {"best": pd.Series(range(15)).to_numpy()}, pd.DataFrame(champions).to_numpy("float32"))
     measures = Measures(sspp.Run(sspp.preset("reference", max_steps=50), [state]))
     assert measures.rule["spread"].to_numpy() == pytest.approx((2 * (1 - 5 / 15)) ** 0.5, abs=1e-3)
-    assert measures.pooled("turn_sizes")["share"].iloc[-1] == 1
+    assert measures.paths("turn_sizes")["share"].iloc[-1] == 1
     assert measures.paths("wall_following")["generation"].tolist() == list(range(5, 15))
 
 
@@ -73,7 +73,7 @@ def test_without_a_senses_code_the_learning_curves_remain(run, tmp_path):
 def test_without_an_objectives_code_champions_are_ranked_by_stored_scores(run):
     measures = Measures(with_absent_code(run, "objective"))
     assert measures.late["score"].tolist() == (run.history["best"] / 4).tolist()
-    assert measures.pooled("presence").equals(Measures(run).pooled("presence"))
+    assert measures.paths("presence").equals(Measures(run).paths("presence"))
 
 
 def test_runs_with_no_generation_yet_and_the_same_name_are_listed(tmp_path):

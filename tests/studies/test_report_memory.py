@@ -58,7 +58,7 @@ def test_every_trial_is_counted_once_wherever_the_batches_end(trials):
     assert set(measures.rule["count"]) == {trials}
     assert measures.paths("wall_following")["trial"].tolist() == list(range(trials))
     each = measures.by_trial("presence")["count"].to_numpy().reshape(trials, CELLS)
-    assert measures.pooled("presence")["count"].tolist() == each.sum(axis=0).tolist()
+    assert measures.paths("presence")["count"].tolist() == each.sum(axis=0).tolist()
     assert each.sum(axis=1).tolist() == measures.paths("wall_following")["steps"].tolist()
 
 

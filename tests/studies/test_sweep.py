@@ -89,3 +89,21 @@ def test_a_bad_sweep_is_refused_before_any_work(write, tmp_path, text, message):
     with pytest.raises(sspp.InputError, match=message):
         sspp.sweep(write(text))
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_sweep_over_a_setting_that_does_nothing_is_refused(write):
+    with pytest.raises(sspp.InputError, match=r"sigma = 0\.1 does nothing"):
+        sspp.sweep(write("[sweep]\nsigma = [0.1, 0.2]"))
+
+
+def test_neither_a_report_nor_a_changed_sweep_blanks_the_table(write, tmp_path):
+    file, results = write("[sweep]\nspeed = [10, 50]"), tmp_path / "runs/mine-sweep/results.csv"
+    table, text = sspp.sweep(file, settings={"seed": 4}), results.read_text()
+    pd.testing.assert_frame_equal(sspp.sweep(file, evolve=False), table)
+    with pytest.raises(sspp.InputError, match="was made with seed = 4, not 0"):
+        sspp.sweep(file)
+    with pytest.raises(sspp.InputError, match="would drop 1 of its 2 runs"):
+        sspp.sweep(write("[sweep]\nspeed = [10, 20]"), settings={"seed": 4})
+    assert results.read_text() == text
+    assert len(sspp.sweep(write("[sweep]\nspeed = [10, 20, 50]"), settings={"seed": 4})) == 6
+    assert len(sspp.sweep(write("[sweep]\nspeed = [10]"), overwrite=True)) == 2

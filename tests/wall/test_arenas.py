@@ -103,7 +103,7 @@ def test_random_polygons_agree_with_shapely(seed, corners):
         ({"outline": [[0, 0], [600, 0], [600, 20], [0, 20]]}, "smaller than one step"),
         ({"outline": SQUARE, "obstacles": [[[700, 0], [800, 0], [700, 90]]]}, "obstacle 1 lies outside"),
         ({"outline": SQUARE, "obstacles": [[[300, 0], [310, 0], [310, 600], [300, 600]]]}, "separate parts"),
-        ({"outline": SQUARE, "radius": 200}, 'radius shapes a circle, but arena = "polygon"'),
+        ({"outline": SQUARE, "radius": 200}, "radius = 200 does nothing with arena = polygon"),
     ],
 )
 def test_bad_polygons_are_refused_with_the_cause(settings, message):

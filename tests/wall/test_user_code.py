@@ -119,3 +119,33 @@ def test_a_sense_that_gives_nan_is_an_error_and_not_a_quiet_death():
     assert sspp.evaluate(experiment, np.zeros(16), [300, 300, -np.pi]).steps.item() == 6
     with pytest.raises(sspp.InputError, match='"risky" gave NaN'):
         sspp.evaluate(experiment, np.zeros(16), [300, 300, 0])
+
+
+MAP = np.arange(100.0).reshape(10, 10)
+
+
+def on_the_map(x, y):
+    return MAP[int(x / 30), int(y / 30)]
+
+
+@pytest.mark.parametrize("role", ["objective", "sense"])
+def test_an_index_past_an_array_raises_and_names_the_line_in_every_driver(role):
+    def mine(x, y):
+        return on_the_map(x, y)
+
+    settings = {"objective": sspp.objective(mine)} if role == "objective" else {"senses": sspp.sense(mine)}
+    experiment = sspp.preset("reference", max_steps=1, **settings)
+    genome, message = np.zeros(experiment.genes), rf"line {on_the_map.__code__.co_firstlineno + 1}: .*`return MAP"
+    assert sspp.evaluate(experiment, genome, [100, 100, 0]).score.item() == (53 if role == "objective" else 2)
+    for play in (sspp.evaluate, sspp.record, lambda *given: sspp.ArenaModel(*given).run_model()):
+        with pytest.raises(sspp.InputError, match=message):
+            play(experiment, genome, [100, 400, 0])
+
+
+def test_a_map_of_the_arena_is_not_asked_about_the_move_that_leaves_it():
+    @sspp.objective
+    def mine(x, y):
+        return on_the_map(x, y)
+
+    experiment = sspp.preset("reference", objective=mine, size=299)
+    assert sspp.evaluate(experiment, np.zeros(13), [200, 10, 0]).score.item() == 80
