@@ -16,9 +16,9 @@ from pathlib import Path
 
 import sspp_mesa as sspp
 from sspp_mesa.gallery import Champion
+from sspp_mesa.models.experiments import experiment_from
 from sspp_mesa.numerics.arrays import genome_array
-from sspp_mesa.studies.experiments import experiment_from
-from sspp_mesa.studies.sweep_plan import read_sweep
+from sspp_mesa.runs.sweeps.plan import read_sweep
 
 MEMORY_CAP = 4 * 2**30
 SLOW = 5.0  # seconds of CPU

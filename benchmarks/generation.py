@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds, run_command
-from sspp_mesa.wall import problem
+from sspp_mesa.models.wall import problem
 
 
 def threads_and_overhead(scratch: Path) -> None:

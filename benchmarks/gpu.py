@@ -9,8 +9,8 @@ import numpy as np
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds, run_command
-from sspp_mesa.wall.gpu import GpuWallProblem
-from sspp_mesa.wall.starts import random_starts
+from sspp_mesa.models.wall.kernels.gpu import GpuWallProblem
+from sspp_mesa.models.wall.starts import random_starts
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 BATCH = 32

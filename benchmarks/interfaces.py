@@ -15,8 +15,8 @@ import numpy as np
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds, run_command
-from sspp_mesa.school.starts import draw_starts
-from sspp_mesa.wall.starts import random_starts
+from sspp_mesa.models.school.starts import draw_starts
+from sspp_mesa.models.wall.starts import random_starts
 
 WALL, FISH = sspp.preset("reference", seed=11), sspp.preset("travel", seed=11)
 WALKER, SWIMMER = (sspp.gallery.load(name).genome for name in ("reference", "travel"))

@@ -16,7 +16,7 @@ import numpy as np
 import sspp_mesa as sspp
 from benchmarks.plain_mesa import PlainModel
 from benchmarks.timing import best_seconds
-from sspp_mesa.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import random_starts
 from tests import reference_model
 
 AGENTS = 4000

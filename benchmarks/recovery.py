@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sspp_mesa.animals.inference.library import NULL, Library, agent_lives, candidate_name, evolve_library
+from sspp_mesa.animals.inference.ranking import NONE_FITS, rank_candidates
 from sspp_mesa.errors import InputError
-from sspp_mesa.store.run import Run
-from sspp_mesa.studies.infer import NONE_FITS, rank_candidates
-from sspp_mesa.studies.infer_library import NULL, Library, agent_lives, candidate_name, evolve_library
-from sspp_mesa.studies.runs import open_run
+from sspp_mesa.runs.run import Run
+from sspp_mesa.runs.storing import open_run
 from sspp_mesa.tracks.loading import load_recordings
 from sspp_mesa.tracks.simulation import Habit, film, random_walks
 from sspp_mesa.tracks.tanks import Tank

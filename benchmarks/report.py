@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import sspp_mesa as sspp
 from benchmarks.timing import run_command
-from sspp_mesa.studies.runs import save_run
+from sspp_mesa.runs.storing import save_run
 
 
 def main() -> None:

@@ -9,8 +9,8 @@ from numba import njit
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds
-from sspp_mesa.school.problem import SchoolProblem
-from sspp_mesa.school.starts import draw_starts
+from sspp_mesa.models.school.problem import SchoolProblem
+from sspp_mesa.models.school.starts import draw_starts
 
 GROUPS = 64
 

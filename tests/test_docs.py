@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import sspp_mesa as sspp
 from sspp_mesa.cli.main import COMMANDS, main
-from sspp_mesa.studies.sweep_plan import read_sweep
+from sspp_mesa.runs.sweeps.plan import read_sweep
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

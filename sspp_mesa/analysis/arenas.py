@@ -8,10 +8,10 @@ import pandas as pd
 
 from sspp_mesa.analysis.paths import wall_following
 from sspp_mesa.errors import InputError
+from sspp_mesa.models.wall.kernels.recorder import record
+from sspp_mesa.models.wall.settings import ARENA_SETTINGS, WallExperiment
+from sspp_mesa.models.wall.starts import random_starts
 from sspp_mesa.numerics.arrays import genome_array
-from sspp_mesa.wall.recorder import record
-from sspp_mesa.wall.settings import ARENA_SETTINGS, WallExperiment
-from sspp_mesa.wall.starts import random_starts
 
 SMALLER, LARGER = 2 / 3, 3 / 2
 SCALES = (1 / 2, SMALLER, 1, LARGER, 2)

@@ -15,10 +15,10 @@ import scipy  # its parts load on first use
 from sspp_mesa.analysis.angles import wrapped
 from sspp_mesa.analysis.condensing import Samples, in_cells, in_fitted_cells
 from sspp_mesa.analysis.geometry import reach_of
-from sspp_mesa.analysis.net_descent import Descent, forward
-from sspp_mesa.analysis.net_search import best_genomes
 from sspp_mesa.analysis.rules import RULE_BINS
 from sspp_mesa.analysis.tables import REACH, STATE, Bins, complete, state_grid
+from sspp_mesa.brains.fitting.descent import Descent, forward
+from sspp_mesa.brains.fitting.search import best_genomes
 from sspp_mesa.errors import InputError, suggest
 from sspp_mesa.evolution.blas import one_blas_thread
 

@@ -14,7 +14,7 @@ from sspp_mesa.analysis.angles import mean_and_spread
 from sspp_mesa.analysis.tables import STATE, Bins, column, in_arena_of, state_grid
 
 if TYPE_CHECKING:
-    from sspp_mesa.wall.settings import WallExperiment
+    from sspp_mesa.models.wall.settings import WallExperiment
 
 RULE_BINS = (60, 72)  # 5 px by 5° in the paper's arena
 _AT_ONCE = 500_000  # choices; about what the processor's cache holds
@@ -61,14 +61,14 @@ def mean_rule_of(experiment: "WallExperiment", genomes: Any, bins: Bins = RULE_B
 
 
 def _grid(experiment: "WallExperiment", bins: Bins) -> pd.DataFrame:
-    from sspp_mesa.wall.settings import WallExperiment  # here, so that real animals do not wait for Numba
+    from sspp_mesa.models.wall.settings import WallExperiment  # here, so that real animals do not wait for Numba
 
     return state_grid(WallExperiment.require(experiment).geometry.clearance, bins)
 
 
 def _choices(experiment: "WallExperiment", genomes: Any, grid: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    from sspp_mesa.models.wall.kernels.rules import choices
     from sspp_mesa.numerics.arrays import genome_array
-    from sspp_mesa.wall.rules import choices
 
     genomes = genome_array(genomes, experiment.genes)
     for chunk in np.array_split(genomes, len(genomes) * len(grid) // _AT_ONCE + 1):

@@ -35,12 +35,12 @@ def command(
     The wall presets are reference (the default), survive, turn-penalty and slow. The fish presets are
     disperse, aggregate, gaussians, travel, forage and pursuit. Given a run's folder, it goes on with that run.
     """
-    from sspp_mesa.store.layout import MANIFEST
-    from sspp_mesa.store.run import stored_experiment
-    from sspp_mesa.studies.evolve import evolve
-    from sspp_mesa.studies.experiments import load_experiment, preset, preset_names, stored_experiment_from
-    from sspp_mesa.studies.fresh import describe_scores, fresh_scores
-    from sspp_mesa.studies.runs import default_folder
+    from sspp_mesa.models.experiments import load_experiment, preset, preset_names, stored_experiment_from
+    from sspp_mesa.runs.evolve import evolve
+    from sspp_mesa.runs.folder.layout import MANIFEST
+    from sspp_mesa.runs.fresh import describe_scores, fresh_scores
+    from sspp_mesa.runs.run import stored_experiment
+    from sspp_mesa.runs.storing import default_folder
 
     settings |= {name: value for name, value in sizes.items() if value is not None}
     if source not in preset_names() and Path(source, MANIFEST).is_file():

@@ -29,8 +29,9 @@ def command(
     run: Path | None, runs: Path, host: str, others: tuple[str, ...], port: int, browse: bool, workers: int | None
 ) -> None:
     """Open the explorer in a browser, showing RUN's champion if one is given."""
-    from sspp_mesa.explorer import hosts, library, turns
-    from sspp_mesa.explorer.server import serve
+    from sspp_mesa.explorer import library, turns
+    from sspp_mesa.explorer.server import hosts
+    from sspp_mesa.explorer.server.serving import serve
 
     library.configure(runs, run)
     turns.configure(workers)

@@ -15,11 +15,11 @@ from sspp_mesa.cli import options
 def command(run: Path, trial: int, out: Path, overwrite: bool) -> None:
     """Write a run's champion as a genome file, which the explorer loads."""
     from sspp_mesa.errors import InputError
+    from sspp_mesa.files import replacing
     from sspp_mesa.gallery import Champion
-    from sspp_mesa.store.files import replacing
-    from sspp_mesa.store.layout import MANIFEST
-    from sspp_mesa.store.output import FileOutput
-    from sspp_mesa.studies.runs import open_run
+    from sspp_mesa.reports.output import FileOutput
+    from sspp_mesa.runs.folder.layout import MANIFEST
+    from sspp_mesa.runs.storing import open_run
 
     if out.suffix.lower() != ".json" or out.name == MANIFEST:
         raise InputError(f"--out {out}: a genome file ends in .json, and is not called {MANIFEST}.")

@@ -39,12 +39,12 @@ def command(files: tuple[Path, ...], out: Path | None, overwrite: bool, library:
     ratio. Ranks them, and a random walk, by how closely their movement matches. The first animal takes a minute
     or two; a repeat, or another in a like arena, takes seconds.
     """
-    from sspp_mesa.studies.animals import describe_arenas
-    from sspp_mesa.studies.animals_report import output_for
-    from sspp_mesa.studies.animals_words import arena_doubts, reading_notes
-    from sspp_mesa.studies.infer import infer_goal
-    from sspp_mesa.studies.infer_report import FILES, conclusion, write_report
-    from sspp_mesa.studies.runs import RUNS
+    from sspp_mesa.animals.inference.ranking import infer_goal
+    from sspp_mesa.animals.inference.report import FILES, conclusion, write_report
+    from sspp_mesa.animals.measure import describe_arenas
+    from sspp_mesa.animals.report import output_for
+    from sspp_mesa.animals.words import arena_doubts, reading_notes
+    from sspp_mesa.runs.storing import RUNS
 
     output = output_for("infer", FILES, files, out, overwrite)
     given = {name: value for name, value in given.items() if value not in (None, ())}

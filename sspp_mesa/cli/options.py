@@ -34,7 +34,7 @@ def _run_code(context: click.Context, _option: click.Parameter, paths: tuple[Pat
 
 
 def _parse_settings(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
-    from sspp_mesa.studies.experiments import setting_names
+    from sspp_mesa.models.experiments import setting_names
 
     texts = {}
     for pair in pairs:

@@ -1,6 +1,5 @@
 """`sspp paper`."""
 
-from importlib import import_module
 from pathlib import Path
 
 import click
@@ -38,14 +37,19 @@ def command(
         raise InputError("--shipped redraws our own runs of the 2023 paper. Leave out --trials, --quick and --fish.")
     if flags["fish"] and backend != "cpu":
         raise InputError(f"--backend {backend} covers the wall model only. Leave it out with --fish.")
-    study = import_module("sspp_mesa.studies.school_paper" if flags["fish"] else "sspp_mesa.studies.paper")
-    if flags["shipped"]:
-        click.echo("Drawing the figures and judging the claims, which takes about two minutes.")
-        page = study.redraw(out, flags["overwrite"])
-    else:
+    if flags["fish"]:
+        from sspp_mesa.papers.zaera1996 import study as fish
+
         with show_progress() as progress:
-            more = {} if flags["fish"] else {"backend": backend}
-            page = study.reproduce(
-                out, trials, flags["quick"], workers, scheduler, progress, print, overwrite=flags["overwrite"], **more
-            )
+            page = fish.reproduce(out, trials, flags["quick"], workers, scheduler, progress, print, flags["overwrite"])
+    else:
+        from sspp_mesa.papers.lecheval2023 import study
+
+        if flags["shipped"]:
+            click.echo("Drawing the figures and judging the claims, which takes about two minutes.")
+            page = study.redraw(out, flags["overwrite"])
+        else:
+            with show_progress() as progress:
+                how = workers, scheduler, progress, print, backend, flags["overwrite"]
+                page = study.reproduce(out, trials, flags["quick"], *how)
     click.echo(f"Wrote {page}, with each figure and table beside it.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from sspp_mesa.studies.evolve import Progress
+    from sspp_mesa.runs.evolve import Progress
 
 _LINE_EVERY = 2.0  # seconds
 

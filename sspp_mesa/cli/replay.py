@@ -25,7 +25,7 @@ from sspp_mesa.cli import options
 @options.overwrite
 def command(run: Path, out: Path, **choices: Any) -> None:
     """Write a champion's life as a table, a picture or a film."""
-    from sspp_mesa.studies.replay import replay
+    from sspp_mesa.reports.replay import replay
 
     frame = replay(run, out, **choices)
     click.echo(f"Wrote {out}: {frame.index.get_level_values('Step').max():,.0f} step(s).")

@@ -22,6 +22,6 @@ def command(runs: tuple[Path, ...], out: Path | None, overwrite: bool) -> None:
 
     A run may still be in progress.
     """
-    from sspp_mesa.studies.report import report
+    from sspp_mesa.reports.report import report
 
     click.echo(f"Wrote {report(runs, out, overwrite)}, with each figure and table beside it.")

@@ -11,7 +11,7 @@ _LIMITS = {"gt": "over ", "ge": "from ", "le": "to ", "lt": "to below ", "max_le
 @click.argument("name", metavar="[PRESET]", default="reference")
 def command(name: str) -> None:
     """List every setting, with its value in a preset, its range and its unit."""
-    from sspp_mesa.studies.experiments import preset
+    from sspp_mesa.models.experiments import preset
 
     experiment = preset(name)
     values = experiment.model_dump(mode="json")

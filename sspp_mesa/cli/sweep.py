@@ -34,7 +34,7 @@ def command(
     FILE.toml is an experiment file that ends with a [sweep] table, with lines such as hidden = [1, 2, 3].
     The exit status is 1 if any trial failed.
     """
-    from sspp_mesa.studies.sweep import sweep, sweep_folder
+    from sspp_mesa.reports.sweeps.sweep import sweep, sweep_folder
 
     out = out or sweep_folder(file)
     with show_progress() as progress:

@@ -45,7 +45,7 @@ def reading_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _write_sample(path: Path, overwrite: bool) -> None:
-    from sspp_mesa.studies.animals_sample import write_sample_tracks
+    from sspp_mesa.animals.sample import write_sample_tracks
 
     write_sample_tracks(path, overwrite)
     click.echo(f"Wrote three simulated fish. Next: sspp tracks {options.quoted(path)}")
@@ -75,9 +75,9 @@ def command(
         return _write_sample(sample, overwrite)
     if not files:
         raise click.UsageError("Give one or more FILEs, or --write-sample FILE.csv for one to try.")
-    from sspp_mesa.studies.animals import measure_tracks
-    from sspp_mesa.studies.animals_report import FILES, output_for, write_report
-    from sspp_mesa.studies.animals_words import arena_doubts, headline, reading_notes
+    from sspp_mesa.animals.measure import measure_tracks
+    from sspp_mesa.animals.report import FILES, output_for, write_report
+    from sspp_mesa.animals.words import arena_doubts, headline, reading_notes
 
     output = output_for("tracks", FILES, files, out, overwrite)
     result = measure_tracks(files, full=full, **reading)

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from sspp_mesa.evolution.cmaes import CmaSearch
-from sspp_mesa.evolution.genetic import GeneticSearch
 from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.evolution.problem import Problem, as_genomes
-from sspp_mesa.evolution.search import Search
-from sspp_mesa.evolution.selection import best_of
+from sspp_mesa.evolution.searches.cmaes import CmaSearch
+from sspp_mesa.evolution.searches.genetic.search import GeneticSearch
+from sspp_mesa.evolution.searches.genetic.selection import best_of
+from sspp_mesa.evolution.searches.protocol import Search
 from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.evolution.streams import Purpose, stream

@@ -7,9 +7,9 @@ import anywidget
 import solara
 from solara.server.kernel_context import get_current_context
 
-from sspp_mesa.explorer.server import STATIC, TITLE, configure_solara
+from sspp_mesa.explorer.server.serving import STATIC, TITLE, configure_solara
+from sspp_mesa.explorer.server.warm_up import warm_up_in_background
 from sspp_mesa.explorer.visitor import Visitor
-from sspp_mesa.explorer.warm_up import warm_up_in_background
 
 configure_solara()
 warm_up_in_background()

@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args, get_origin
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.settings import Experiment
-from sspp_mesa.studies.experiments import preset, stored_experiment_from
-from sspp_mesa.studies.models import MODELS
+from sspp_mesa.models.experiments import preset, stored_experiment_from
+from sspp_mesa.models.table import MODELS
 
 PATHS = ("start_from", "start_trials")  # settings that point into a folder on the server
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}([, \u202f]\d{3})+")

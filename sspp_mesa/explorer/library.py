@@ -6,9 +6,9 @@ from pathlib import Path
 from threading import Lock
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.store.layout import MANIFEST, read_manifest
-from sspp_mesa.store.run import Run
-from sspp_mesa.studies.runs import RUNS, folder_name, open_run, save_run
+from sspp_mesa.runs.folder.layout import MANIFEST, read_manifest
+from sspp_mesa.runs.run import Run
+from sspp_mesa.runs.storing import RUNS, folder_name, open_run, save_run
 
 MOST_RUNS = 1000  # listed, and so saved
 

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Circle
 
 from sspp_mesa.analysis.groups import SCHOOLING
+from sspp_mesa.models.school.kernels.state import DEPTH
 from sspp_mesa.plots.panels import draw_band
 from sspp_mesa.plots.style import COLOURS, GREY, blank_figure, new_figure, plain, set_title
-from sspp_mesa.school.state import DEPTH
 
 FISH_COLOURS = COLOURS[:6]
 _DART = np.array([0.8, -0.6 + 0.45j, -0.3, -0.6 - 0.45j])

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.ndimage import median_filter
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.tracks.clocks import is_sorted
+from sspp_mesa.tracks.formats.clocks import is_sorted
 
 MIN_LIKELIHOOD = 0.6  # DeepLabCut's own cut-off
 EXCURSION = 30  # the most positions that a tracker is taken to spend on a reflection before it comes back

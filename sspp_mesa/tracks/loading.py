@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.tracks.arrays import TREX_SUFFIX
 from sspp_mesa.tracks.cleaning import MIN_LIKELIHOOD, clean_tracks
-from sspp_mesa.tracks.positions import join
+from sspp_mesa.tracks.formats.arrays import TREX_SUFFIX
+from sspp_mesa.tracks.formats.positions import join
 from sspp_mesa.tracks.reading import read_tracks
 from sspp_mesa.tracks.scenes import Scene, find_scenes
 from sspp_mesa.tracks.tanks import parse_arena

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.tracks import arrays, hdf5, limits, tables, workbooks
-from sspp_mesa.tracks.columns import Choices
+from sspp_mesa.tracks import limits
+from sspp_mesa.tracks.formats import arrays, hdf5, tables, workbooks
+from sspp_mesa.tracks.formats.columns import Choices
 
 READERS = {
     ".h5": hdf5.read_hdf5,

@@ -11,8 +11,8 @@ import shapely
 import shapely.affinity
 
 from sspp_mesa.errors import InputError, suggest
+from sspp_mesa.geometry.arenas import MOST_CORNERS, Arena, build_arena
 from sspp_mesa.tracks import limits
-from sspp_mesa.wall.arenas import MOST_CORNERS, Arena, build_arena
 
 RADIUS = 300.0  # px: every tank is scaled so that its R is that of the paper's arena
 FORMS = {"circle": "circle:CX,CY,R", "rectangle": "rectangle:X0,Y0,X1,Y1", "polygon": "polygon:X1,Y1,X2,Y2,X3,Y3,..."}

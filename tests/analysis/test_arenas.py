@@ -4,7 +4,7 @@ from pytest import approx
 import sspp_mesa as sspp
 from sspp_mesa import analysis
 from sspp_mesa.analysis.arenas import scaled_arena, with_fixed_distance
-from sspp_mesa.wall.rules import choices
+from sspp_mesa.models.wall.kernels.rules import choices
 
 REFERENCE = sspp.preset("reference", max_steps=100)
 

@@ -17,7 +17,7 @@ from websockets.sync.client import connect
 
 from benchmarks.browsing import APP, PATIENCE, explorer_server
 from sspp_mesa.cli.main import main
-from sspp_mesa.explorer import hosts
+from sspp_mesa.explorer.server import hosts
 
 SERVERS = {
     "sspp": ["sspp_mesa", "explore", "--allow-host", "proxy.example", "--allow-host", "second.example"],

@@ -8,8 +8,8 @@ from PIL import Image
 
 from sspp_mesa import analysis, plots
 from sspp_mesa.errors import InputError
+from sspp_mesa.plots.animations import path_film, write_gif
 from sspp_mesa.plots.comparisons import draw_learning
-from sspp_mesa.plots.films import path_film, write_gif
 
 RULE = analysis.FishRule().rule(bins=(4, 4))
 SQUARE = [np.array([[0, 0], [9, 0], [9, 9], [0, 9]])]

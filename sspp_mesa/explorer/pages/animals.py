@@ -11,21 +11,21 @@ from pydantic import Field, NonNegativeInt
 from sspp_mesa.analysis.animals import wall_turns
 from sspp_mesa.analysis.paths import inferred_rule
 from sspp_mesa.analysis.rules import RULE_BINS, rule_of
+from sspp_mesa.animals.measure import BINS, describe_arenas, following_turn
+from sspp_mesa.animals.sample import sample_tracks
+from sspp_mesa.animals.words import arena_doubts, reading_notes
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.explorer.uploads import LARGEST_TOTAL, MOST_FILES
 from sspp_mesa.explorer.visitor import Visitor, call
-from sspp_mesa.studies.animals import BINS, describe_arenas, following_turn
-from sspp_mesa.studies.animals_sample import sample_tracks
-from sspp_mesa.studies.animals_words import arena_doubts, reading_notes
-from sspp_mesa.studies.experiments import preset
-from sspp_mesa.studies.job import Job
+from sspp_mesa.models.experiments import preset
+from sspp_mesa.models.wall.kernels.recorder import record
+from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.runs.job import Job
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.loading import Recordings, load_recordings
 from sspp_mesa.tracks.scenes import Trail, check_step, step_share
 from sspp_mesa.tracks.tanks import RADIUS, Tank
-from sspp_mesa.wall.recorder import record
-from sspp_mesa.wall.starts import random_starts
 
 SHARE_OF_LIMITS = LARGEST_TOTAL / limits.FILE_BYTES  # of every limit on tracks, since a class shares this server
 MOST_ANIMALS = 30

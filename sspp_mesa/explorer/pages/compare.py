@@ -10,11 +10,11 @@ from pydantic import BaseModel, NonNegativeInt
 from sspp_mesa.analysis.individuals import TOLERANCE, equally_good, resemblance
 from sspp_mesa.analysis.rules import mean_rule_of, rule_of
 from sspp_mesa.evolution.loop import LATE_GENERATIONS
-from sspp_mesa.explorer import brains, views
 from sspp_mesa.explorer.visitor import Visitor, call
-from sspp_mesa.store.run import Run
-from sspp_mesa.wall.settings import WallExperiment
-from sspp_mesa.wall.starts import centre_start, random_starts
+from sspp_mesa.explorer.wall import brains, views
+from sspp_mesa.models.wall.settings import WallExperiment
+from sspp_mesa.models.wall.starts import centre_start, random_starts
+from sspp_mesa.runs.run import Run
 
 SHOWN = 4
 MOST_TRIALS = 20

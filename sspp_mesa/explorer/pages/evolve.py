@@ -13,14 +13,15 @@ from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.loop import advance, generation_starts
 from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.evolution.state import TrialState
-from sspp_mesa.explorer import brains, library, turns, views
+from sspp_mesa.explorer import library, turns
 from sspp_mesa.explorer.controls import changed_settings, headless_command, require_at_most
 from sspp_mesa.explorer.visitor import Visitor, call
-from sspp_mesa.explorer.wall_controls import GROUPS, control_groups, with_change
-from sspp_mesa.store.run import Run
-from sspp_mesa.wall.presets import PRESETS
-from sspp_mesa.wall.problem import WallProblem
-from sspp_mesa.wall.settings import WallExperiment
+from sspp_mesa.explorer.wall import brains, views
+from sspp_mesa.explorer.wall.controls import GROUPS, control_groups, with_change
+from sspp_mesa.models.wall.presets import PRESETS
+from sspp_mesa.models.wall.problem import WallProblem
+from sspp_mesa.models.wall.settings import WallExperiment
+from sspp_mesa.runs.run import Run
 
 SIZES = {"class": {"population": 2000, "generations": 60}, "paper": {"population": 20_000, "generations": 150}}
 SWARM = 500

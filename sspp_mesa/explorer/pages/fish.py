@@ -14,13 +14,13 @@ from sspp_mesa.analysis.groups import SCHOOLING, group_measures, group_order
 from sspp_mesa.errors import InputError
 from sspp_mesa.explorer import library
 from sspp_mesa.explorer.visitor import Visitor, call
-from sspp_mesa.school.model import SchoolModel
-from sspp_mesa.school.objectives import score_lives
-from sspp_mesa.school.problem import HAND_WRITTEN_NAME
-from sspp_mesa.school.recorder import COLUMNS
-from sspp_mesa.school.senses import INPUT_NAMES
-from sspp_mesa.school.settings import SchoolExperiment
-from sspp_mesa.school.state import DEPTH
+from sspp_mesa.models.school.kernels.recorder import COLUMNS
+from sspp_mesa.models.school.kernels.state import DEPTH
+from sspp_mesa.models.school.model import SchoolModel
+from sspp_mesa.models.school.objectives import score_lives
+from sspp_mesa.models.school.problem import HAND_WRITTEN_NAME
+from sspp_mesa.models.school.senses import INPUT_NAMES
+from sspp_mesa.models.school.settings import SchoolExperiment
 
 MOST_FISH = 100
 STEPS = 2000

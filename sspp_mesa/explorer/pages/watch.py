@@ -12,17 +12,17 @@ from sspp_mesa import gallery
 from sspp_mesa.analysis.fits import FishRule
 from sspp_mesa.analysis.rules import RULE_BINS, rule_of
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.variation import mutate
-from sspp_mesa.explorer import brains, views
+from sspp_mesa.evolution.searches.genetic.variation import mutate
 from sspp_mesa.explorer.visitor import Visitor, call
-from sspp_mesa.explorer.wall_controls import control_groups, with_change
-from sspp_mesa.wall.columns import columns_of
-from sspp_mesa.wall.model import ArenaModel
-from sspp_mesa.wall.objectives import score_rounds
-from sspp_mesa.wall.problem import WallProblem
-from sspp_mesa.wall.recorder import record
-from sspp_mesa.wall.settings import WallExperiment
-from sspp_mesa.wall.starts import centre_start, random_starts
+from sspp_mesa.explorer.wall import brains, views
+from sspp_mesa.explorer.wall.controls import control_groups, with_change
+from sspp_mesa.models.wall.columns import columns_of
+from sspp_mesa.models.wall.kernels.recorder import record
+from sspp_mesa.models.wall.model import ArenaModel
+from sspp_mesa.models.wall.objectives import score_rounds
+from sspp_mesa.models.wall.problem import WallProblem
+from sspp_mesa.models.wall.settings import WallExperiment
+from sspp_mesa.models.wall.starts import centre_start, random_starts
 
 FIRST_STEPS = 120  # few, so that an edit shows at once
 MOST_AT_ONCE = 500

@@ -1,0 +1,1 @@
+"""Real animals, measured and compared with evolved agents."""

@@ -1,0 +1,1 @@
+"""Which goal explains an animal's movement."""

@@ -1,0 +1,1 @@
+"""From inputs to outputs. Only a brain knows what each of its genes means."""

@@ -1,0 +1,1 @@
+"""The search algorithms. Each proposes a generation, and is told how it did."""

@@ -1,0 +1,109 @@
+"""Where wall brains come from: the gallery, the runs shipped with the paper's reproduction, and the runs folder."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from sspp_mesa import gallery
+from sspp_mesa.errors import InputError
+from sspp_mesa.explorer import library
+from sspp_mesa.explorer.controls import PATHS, changed_settings, require_at_most, visitor_experiment
+from sspp_mesa.models.wall.presets import PRESETS
+from sspp_mesa.models.wall.settings import WallExperiment
+from sspp_mesa.numerics.arrays import genome_array
+from sspp_mesa.papers.lecheval2023.champions import SHIPPED, shipped_run
+from sspp_mesa.runs.run import Run
+
+MOST_STEPS = 20_000  # of a life; a brain from a run with longer lives is shown for this many
+
+
+def sources() -> dict[str, list[str]]:
+    """The names of each kind. A source is written "kind:name"."""
+    shipped = [name for name in PRESETS if (SHIPPED / f"{name}.npz").exists()]
+    return {"gallery": list(PRESETS), "paper": shipped, "run": library.names("wall")}
+
+
+def run_of(source: str) -> Run:
+    """The run behind a "paper:" or "run:" source."""
+    kind, _, name = source.partition(":")
+    run = _shipped(name) if kind == "paper" else library.load(name)
+    WallExperiment.require(run.experiment)
+    return run
+
+
+def brain_of(source: str, trial: int = 0) -> tuple[WallExperiment, np.ndarray, list[int]]:
+    """A source's experiment, the champion of that trial, and the trials that it has."""
+    kind, _, name = source.partition(":")
+    if kind == "gallery":
+        return *from_file(gallery.load(name)), []
+    run = run_of(source)
+    return as_shown(run.experiment), run.champion(trial), run.trials
+
+
+def from_file(champion: gallery.Champion) -> tuple[WallExperiment, np.ndarray]:
+    """The brain in a genome file. A bare list of 4H + 1 genes is taken to be the paper's kind of brain."""
+    settings = {name: value for name, value in champion.settings.items() if name not in PATHS}
+    experiment = as_shown(visitor_experiment(settings or {"hidden": max(1, len(champion.genome) // 4)}, "wall"))
+    return experiment, checked_genome(experiment, champion.genome)
+
+
+def as_shown(experiment: WallExperiment) -> WallExperiment:
+    return experiment.replace(max_steps=min(experiment.max_steps, MOST_STEPS))
+
+
+def wall_experiment(settings: dict[str, Any]) -> WallExperiment:
+    """The experiment that a visitor's settings describe, with lives short enough to show."""
+    experiment = visitor_experiment(settings, "wall")
+    require_at_most(experiment, max_steps=MOST_STEPS)
+    return experiment
+
+
+def checked_genome(experiment: WallExperiment, genome: Any) -> np.ndarray:
+    if len(genome) != experiment.genes:
+        raise InputError(f"The genome has {len(genome)} genes, and this brain needs {experiment.genes}.")
+    return genome_array(genome, experiment.genes)[0]
+
+
+def brain_view(experiment: WallExperiment, genome: np.ndarray) -> dict[str, Any]:
+    """A brain as pages and links hold it. Each gene has the fewest digits that give the same float32."""
+    return {"settings": changed_settings(experiment), "genome": [float(str(g)) for g in genome.astype(np.float32)]}
+
+
+def input_names(experiment: WallExperiment) -> list[str]:
+    angle = ["sin angle", "cos angle"] if experiment.angle_input == "sincos" else ["angle"]
+    return ["distance", *angle, *map(str, experiment.senses)]
+
+
+def output_names(experiment: WallExperiment) -> list[str]:
+    return ["turn", "speed"][: experiment.outputs]
+
+
+def wiring(experiment: WallExperiment) -> list[tuple[int | None, int]]:
+    """For each gene, the neuron that it leads from (None for a bias) and to, numbered as in `activations`."""
+    inputs = range(experiment.inputs)
+    hidden = range(inputs.stop, inputs.stop + experiment.hidden)
+    outputs = range(hidden.stop, hidden.stop + experiment.outputs)
+    weights = [(i, unit) for i in inputs for unit in hidden] + [(unit, o) for o in outputs for unit in hidden]
+    return [*weights, *((None, neuron) for neuron in (*hidden, *outputs))]
+
+
+def neuron_names(experiment: WallExperiment) -> list[str]:
+    hidden = [f"neuron {unit + 1}" for unit in range(experiment.hidden)]
+    return [*input_names(experiment), *hidden, *output_names(experiment)]
+
+
+def gene_names(experiment: WallExperiment) -> list[str]:
+    names = neuron_names(experiment)
+    return [f"bias of {names[to]}" if at is None else f"{names[at]} → {names[to]}" for at, to in wiring(experiment)]
+
+
+def rewired(genome: np.ndarray, old: WallExperiment, new: WallExperiment) -> np.ndarray:
+    """The genome in a brain of another shape. Genes that both have are kept, and the others start at 0."""
+    known = dict(zip(gene_names(old), genome, strict=True))
+    return np.array([known.get(name, 0) for name in gene_names(new)], np.float32)
+
+
+@cache
+def _shipped(name: str) -> Run:
+    return shipped_run(name)

@@ -1,0 +1,1 @@
+"""Arenas, angles and the closest wall, for agents and for real animals alike."""

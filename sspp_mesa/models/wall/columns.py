@@ -1,0 +1,24 @@
+"""What is recorded of each agent at each step, by the DataCollector and the compiled recorder alike."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from sspp_mesa.models.wall.settings import WallExperiment
+from sspp_mesa.numerics.maths import TAU
+
+COLUMNS = ("x", "y", "heading", "wall_distance", "wall_angle", "turn", "cells")
+
+
+def columns_of(experiment: WallExperiment) -> tuple[str, ...]:
+    """Row t holds the state after t moves, the senses there, and the turn (and any speed) then chosen."""
+    return (*COLUMNS, "speed") if experiment.variable_speed else COLUMNS
+
+
+def attrs_of(experiment: WallExperiment) -> dict[Hashable, Any]:
+    """What a record says of its arena, in `DataFrame.attrs`, from which the analysis takes its defaults."""
+    return {"reach": float(experiment.geometry.clearance), "reachable_cells": experiment.geometry.reachable_cells}
+
+
+def signed_radians(angle: Any) -> Any:
+    """A wall angle in [0, 1] turns, as radians in [-π, π): 0 faces the wall, positive has it on the right."""
+    return (angle - (angle >= 0.5)) * TAU

@@ -1,0 +1,1 @@
+"""What makes the wall model fast: its step over many agents at once, and the drivers that run it."""

@@ -1,0 +1,100 @@
+"""The fast path: many rounds at once, one to each SIMD lane."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from sspp_mesa.models.wall.kernels.stages import Variant, build_stages
+from sspp_mesa.models.wall.kernels.state import Row, unpack_world
+from sspp_mesa.models.wall.motion import word_and_bit
+from sspp_mesa.models.wall.objectives import TALLIES
+from sspp_mesa.numerics.compile import Compiled, instruction, kernel, scalar
+from sspp_mesa.numerics.memory import aligned_zeros
+
+LANES = 128  # the most whose state stays in a 32 kB cache
+TICKS_PER_REFILL = 32
+_LIVE, _CELL, _STEPS = Row.LIVE * LANES, Row.CELL * LANES, Row.STEPS * LANES
+
+
+@instruction
+def _count_bits(_: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@scalar
+def _word_and_bit(cell: float, lane: int) -> tuple[int, int]:
+    """Where a lane's cell is in `visited`, a bit set with the lanes interleaved."""
+    word, bit = word_and_bit(cell)
+    return word * LANES + lane, bit
+
+
+@scalar
+def _address_cells(s: np.ndarray, marks: np.ndarray) -> None:
+    for i in range(LANES):
+        marks[i], marks[LANES + i] = _word_and_bit(s[_CELL + i], i)
+
+
+@scalar
+def _mark_half(visited: np.ndarray, marks: np.ndarray, first: int) -> None:
+    """This cannot be done in SIMD. Half at a time, its stores drain while the next stage computes."""
+    for i in range(first, first + LANES // 2):
+        visited[marks[i]] |= marks[LANES + i]
+
+
+@scalar
+def _take_cells(s: np.ndarray, lane: int, visited: np.ndarray, nowhere: float) -> int:
+    """Count and clear the cells of a finished round. `nowhere` is the mark of a move that did not count."""
+    for cell in (s[_CELL + lane], nowhere):
+        word, bit = _word_and_bit(cell, lane)
+        visited[word] |= bit
+    count = -1
+    for word in range(lane, len(visited), LANES):
+        count += _count_bits(visited[word])
+        visited[word] = 0
+    return count
+
+
+@lru_cache(maxsize=256)
+def rounds_kernel(variant: Variant) -> Compiled:
+    """`rounds(genomes, starts, world, count_cells, tallies)`, which fills `tallies`, (agents, rounds, TALLIES)."""
+    place, look, decide, _, act = build_stages(variant, LANES)
+    size = variant.network.end_row * LANES
+
+    def rounds(
+        genomes: np.ndarray, starts: np.ndarray, packed: np.ndarray, count_cells: bool, tallies: np.ndarray
+    ) -> None:
+        world, s = unpack_world(packed), aligned_zeros(size)
+        nowhere = world.columns * world.rows
+        visited, marks = np.zeros((int(nowhere) // 32 + 1) * LANES, np.uint32), np.zeros(2 * LANES, np.uint32)
+        job = np.full(LANES, -1)
+        per_agent, taken, running = starts.shape[1], 0, 0
+        while True:
+            born = False
+            for i in range(LANES):
+                if s[_LIVE + i] > 0:
+                    continue
+                if job[i] >= 0:
+                    agent, number = divmod(job[i], per_agent)
+                    tallies[agent, number, 0] = _take_cells(s, i, visited, nowhere)
+                    for row in range(TALLIES - 1):
+                        tallies[agent, number, 1 + row] = s[_STEPS + row * LANES + i]
+                    job[i], running = -1, running - 1
+                if taken < len(genomes) * per_agent:
+                    agent, number = divmod(taken, per_agent)
+                    place(s, i, genomes[agent], starts[agent, number], world)
+                    job[i], taken, running, born = taken, taken + 1, running + 1, True
+            if running == 0:
+                return
+            if born:
+                look(s, world)
+            for _ in range(TICKS_PER_REFILL):
+                if count_cells:
+                    _address_cells(s, marks)
+                    _mark_half(visited, marks, 0)
+                decide(s, world)
+                if count_cells:
+                    _mark_half(visited, marks, LANES // 2)
+                act(s, world)
+
+    return kernel(rounds, variant.cache_key)

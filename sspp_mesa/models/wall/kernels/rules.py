@@ -1,0 +1,63 @@
+"""Asking brains directly what they would do."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from sspp_mesa.models.wall.kernels.lanes import LANES
+from sspp_mesa.models.wall.kernels.stages import Variant, build_stages
+from sspp_mesa.models.wall.kernels.state import Row, pack_world, unpack_world
+from sspp_mesa.models.wall.settings import WallExperiment
+from sspp_mesa.numerics.arrays import finite_array, genome_array
+from sspp_mesa.numerics.compile import Compiled, kernel
+from sspp_mesa.numerics.maths import TAU, to_turns
+from sspp_mesa.numerics.memory import aligned_zeros, require_memory
+
+
+def choices(experiment: WallExperiment, genomes: Any, distance: Any, angle: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The turn (radians, positive to the left) and step length (px) that each genome chooses at each point.
+
+    `distance` (px) and `angle` (radians; 0 faces the wall, positive has it on the right) broadcast
+    together. Both results are float32, (genomes, *points). A user's own senses are read as by a
+    newborn agent that far north of a wall straight south of the centre.
+    """
+    genomes = genome_array(genomes, WallExperiment.require(experiment).genes)
+    distance, angle = np.broadcast_arrays(finite_array(distance, "distance"), finite_array(angle, "angle"))
+    require_memory(8.0 * len(genomes) * distance.size, f"The rules of {len(genomes):,} genomes", "Pass fewer at once.")
+    (x, y), clearance = experiment.geometry.centre, experiment.geometry.clearance
+    rows = [x, y - clearance + distance, to_turns(angle - np.pi / 2), distance, to_turns(angle) % 1]
+    points = np.array([row.ravel() for row in np.broadcast_arrays(*rows)], np.float32)
+    chosen = np.empty((2, len(genomes), distance.size), np.float32)
+    _choices_kernel(Variant.of(experiment))(genomes, points, pack_world(experiment), chosen)
+    chosen[0] *= np.float32(TAU)
+    turn, length = chosen.reshape(2, len(genomes), *distance.shape)
+    return turn, length
+
+
+@lru_cache(maxsize=256)
+def _choices_kernel(variant: Variant) -> Compiled:
+    place, _, decide, intent, _ = build_stages(variant, LANES)
+    rows = tuple(row * LANES for row in (Row.X, Row.Y, Row.HEADING, Row.DISTANCE, Row.ANGLE))
+    size, OUTPUT, END = (
+        row * LANES for row in (variant.network.end_row, variant.network.output_row, variant.network.gene_row)
+    )
+
+    def choose(genomes: np.ndarray, points: np.ndarray, packed: np.ndarray, chosen: np.ndarray) -> None:
+        world, s, anywhere = unpack_world(packed), aligned_zeros(size), np.zeros(3, np.float32)
+        for agent in range(len(genomes)):
+            for i in range(LANES):
+                place(s, i, genomes[agent], anywhere, world)
+            for first in range(0, points.shape[1], LANES):
+                count = min(LANES, points.shape[1] - first)
+                for k in range(len(rows)):
+                    for i in range(count):
+                        s[np.uint64(rows[k] + i)] = points[k, np.uint64(first + i)]
+                for i in range(OUTPUT, END):
+                    s[i] = 0  # no earlier move for a sense to read
+                decide(s, world)
+                for i in range(count):
+                    at = np.uint64(first + i)
+                    chosen[0, agent, at], chosen[1, agent, at] = intent(s, i, world)
+
+    return kernel(choose, variant.cache_key)

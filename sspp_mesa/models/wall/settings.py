@@ -1,0 +1,117 @@
+"""The wall model's settings."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import field_validator, model_validator
+
+from sspp_mesa.brains.perceptron import Network
+from sspp_mesa.errors import suggest
+from sspp_mesa.evolution.settings import Experiment, setting, shown
+from sspp_mesa.geometry.arenas import LARGEST_SIDE, Arena, Ring, build_arena
+from sspp_mesa.models.user_code import UserCode, find_user_code
+
+OBJECTIVES = ("explore", "survive")
+_LEAST_SPACINGS = 100  # of float32, in a step or the range of a turn: rounding then moves it by under 1%
+_SIDE: dict[str, Any] = {"ge": 1, "le": LARGEST_SIDE}
+
+# The settings that give each kind of arena its shape.
+ARENA_SETTINGS = {
+    "square": ("size",),
+    "rectangle": ("width", "height"),
+    "circle": ("radius",),
+    "polygon": ("outline", "obstacles"),
+}
+
+
+class WallExperiment(Experiment):
+    """An experiment with single agents that sense the closest wall. The defaults are the paper's reference."""
+
+    BRAIN = ("hidden", "angle_input", "senses", "variable_speed")
+
+    model: Literal["wall"] = setting("wall", "Which model is evolved")
+    objective: str | UserCode = setting("explore", "What scores: `explore` (cells), `survive` (steps) or your own")
+    speed: float = setting(50.0, "Length of a step; with `variable_speed`, the longest", "px", gt=0, le=LARGEST_SIDE)
+    turn_penalty: float = setting(0.0, "Cost of turning", "points per rad²", ge=0, le=1e6)
+    max_turn: float = setting(6.28, "Range of a turn, half of it each way", "rad", ge=0, le=6.2832)
+    max_steps: int = setting(5000, "Longest life", "steps", ge=1, le=1_000_000)
+    own_starts: bool = setting(False, "Give each agent its own starts, not its generation's")
+
+    hidden: int = setting(3, "Hidden neurons", "neurons", ge=1, le=32)
+    variable_speed: bool = setting(False, "Add a second output, which sets the share of `speed` used")
+    energy_cost: float = setting(0.0, "Cost of a full-speed step; it falls with speed squared", "points", ge=0, le=1e6)
+    angle_input: Literal["front", "behind", "sincos"] = setting(
+        "front", "The angle input jumps in front of the agent, jumps behind it, or is a sine and a cosine"
+    )
+    sense_range: float | None = setting(None, "Furthest wall that is sensed; unset is unlimited", "px", gt=0, le=1e6)
+    senses: tuple[UserCode, ...] = setting((), "Further inputs of your own", max_length=8)
+
+    arena: Literal["square", "rectangle", "circle", "polygon"] = setting("square", "The arena's shape")
+    size: float = setting(600.0, "Side of the square", "px", {"arena": "square"}, **_SIDE)
+    width: float = setting(900.0, "Width of the rectangle", "px", {"arena": "rectangle"}, **_SIDE)
+    height: float = setting(600.0, "Height of the rectangle", "px", {"arena": "rectangle"}, **_SIDE)
+    radius: float = setting(300.0, "Radius of the circle", "px", {"arena": "circle"}, ge=0.5, le=LARGEST_SIDE / 2)
+    outline: Ring = setting((), "Corners of the polygon, as [x, y] pairs in order", "px", {"arena": "polygon"})
+    obstacles: tuple[Ring, ...] = setting(
+        (), "Polygons inside the outline, which count as walls", "px", {"arena": "polygon"}
+    )
+
+    @property
+    def geometry(self) -> Arena:
+        """The arena that these settings describe."""
+        return build_arena(self.arena, *(getattr(self, name) for name in ARENA_SETTINGS[self.arena]))
+
+    @property
+    def inputs(self) -> int:
+        """Input neurons: distance, the angle (one or two), then each of `senses`."""
+        return (3 if self.angle_input == "sincos" else 2) + len(self.senses)
+
+    @property
+    def outputs(self) -> int:
+        """Output neurons: the turn, then the speed if that varies."""
+        return 2 if self.variable_speed else 1
+
+    @property
+    def genes(self) -> int:
+        """The genome's length: `hidden` weights from each input, as many to each output, then all the biases."""
+        return Network(self.inputs, self.hidden, self.outputs, input_row=0).genes
+
+    def faults(self) -> list[str]:
+        """Also a step or a turn so small that float32 would round much of it away."""
+        faults, side = super().faults(), max(self.geometry.width, self.geometry.height)
+        for name, largest, where in ("speed", side, f" in an arena {side:g} px wide"), ("max_turn", np.pi, ""):
+            least = float(f"{_LEAST_SPACINGS * np.spacing(np.float32(largest)):.1g}")
+            if 0 < getattr(self, name) < least:
+                value = shown(getattr(self, name))
+                faults.append(
+                    f"{name} = {value} is too small for float32{where}, which would round it. Use {least:g} or more."
+                )
+        return faults
+
+    @field_validator("objective", mode="before")
+    @classmethod
+    def _known_objective(cls, value: Any) -> Any:
+        if isinstance(value, str) and value.strip().lower() in OBJECTIVES:
+            return value.strip().lower()
+        return _user_code(value, "objective", OBJECTIVES)
+
+    @field_validator("senses", mode="before")
+    @classmethod
+    def _known_senses(cls, value: Any) -> Any:
+        return [_user_code(sense, "sense") for sense in (value if isinstance(value, list | tuple) else [value])]
+
+    @model_validator(mode="after")
+    def _arena_is_usable(self) -> Self:
+        if self.speed > (across := 2 * self.geometry.clearance):
+            raise ValueError(
+                f"the arena is smaller than one step: it is {across:g} px across, and speed = {self.speed:g}. "
+                "Enlarge the arena or lower the speed"
+            )
+        return self
+
+
+def _user_code(value: Any, role: str, built_in: tuple[str, ...] = ()) -> UserCode:
+    if (code := find_user_code(value, role)) is not None:
+        return code
+    own = f"Your own {role} is a function decorated with @sspp.{role}, which commands load with --code FILE.py"
+    raise ValueError(f"no such {role}. {suggest(str(value), built_in) + ' ' if built_in else ''}{own}")

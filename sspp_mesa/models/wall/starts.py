@@ -1,0 +1,43 @@
+"""Where rounds begin. A start is x, y (px) and heading (radians, counter-clockwise from +x)."""
+
+from typing import Any
+
+import numpy as np
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.models.wall.settings import WallExperiment
+from sspp_mesa.numerics.arrays import finite_array
+from sspp_mesa.numerics.maths import to_turns
+
+HEADINGS = (0.0, -np.pi, -np.pi / 2, np.pi / 2)  # of the four rounds that are selected on
+
+
+def random_starts(experiment: WallExperiment, rng: np.random.Generator, count: int) -> np.ndarray:
+    """`count` starts, (count, 3), uniform over free space. They take the paper's four headings in turn."""
+    return np.column_stack([experiment.geometry.draw_points(rng, count), np.resize(HEADINGS, count)])
+
+
+def centre_start(experiment: WallExperiment) -> np.ndarray:
+    """The start of the fifth round: the centre, heading east."""
+    return np.array([*experiment.geometry.centre, 0.0])
+
+
+def checked_starts(experiment: WallExperiment, starts: Any, shape: tuple[int, ...], wanted: str) -> np.ndarray:
+    """`starts`, all inside the arena, broadcast to `shape`. `wanted` describes the allowed shapes to the user."""
+    array = finite_array(starts, "starts").astype(float, copy=False)
+    if array.shape[-1:] != (3,) or array.shape not in (shape, shape[1:], (1, *shape[1:]), (3,)):
+        raise InputError(f"starts has shape {array.shape}. For {shape[0]} agents it should be {wanted}: x, y, heading.")
+    outside = ~experiment.geometry.contains(array[..., 0], array[..., 1])
+    if outside.any():
+        x, y, _ = array.reshape(-1, 3)[np.argmax(outside)]
+        raise InputError(f"starts has ({x:g}, {y:g}), which is outside the {experiment.arena} arena. Move it inside.")
+    return np.broadcast_to(array, shape)
+
+
+def kernel_starts(starts: np.ndarray) -> np.ndarray:
+    """Starts as the kernels take them: contiguous float32, with headings in turns."""
+    if starts.ndim == 3 and len(starts) > 1 and starts.strides[0] == 0:  # one set, shared by all agents
+        return kernel_starts(starts[:1]).repeat(len(starts), axis=0)
+    converted = np.array(starts, np.float32, order="C")
+    converted[..., 2] = to_turns(starts[..., 2])
+    return converted

@@ -1,0 +1,1 @@
+"""Lecheval & Mann 2023: wall avoidance emerges from exploring."""

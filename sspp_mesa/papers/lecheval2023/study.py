@@ -1,0 +1,155 @@
+"""`sspp paper`: Lecheval & Mann 2023, from evolution to figures and verdicts."""
+
+from collections.abc import Callable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sspp_mesa.analysis.fits import FishRule, fit_nets, judge_nets
+from sspp_mesa.analysis.tables import tidy
+from sspp_mesa.models.wall.kernels.gpu import cpu_only_settings
+from sspp_mesa.models.wall.presets import PRESETS
+from sspp_mesa.papers.claims import Evidence, judge
+from sspp_mesa.papers.lecheval2023.champions import shipped_run, write_champions
+from sspp_mesa.papers.lecheval2023.claims import CLAIMS, LITERAL_CLAIM, fit_claims
+from sspp_mesa.papers.lecheval2023.figures import add_figures
+from sspp_mesa.papers.lecheval2023.plan import ANGLE_INPUTS, LITERAL, paper_plan, seconds_left, side_name
+from sspp_mesa.papers.lecheval2023.statistics import evidence_of
+from sspp_mesa.plots import comparisons as compare
+from sspp_mesa.plots.maps import draw_rule
+from sspp_mesa.reports.output import Output
+from sspp_mesa.reports.page import PAGE, Report, report_files
+from sspp_mesa.reports.report import add_learning
+from sspp_mesa.reports.wall.measures import Measures
+from sspp_mesa.runs.evolve import Progress, evolve_all
+from sspp_mesa.runs.run import Run
+
+_FIGURES = """figure_2 figure_3 figure_5 figure_6 figure_S1 figure_S2 figure_S3 figure_S4 figure_S5 learning
+    angle_claims angle_rules selection"""
+_TABLES = "claims figure_4a figure_4b figure_4cd figure_4e figure_4f angle_scores selection_claim"
+FILES = report_files(f"{_FIGURES} figure_4", f"{_FIGURES} {_TABLES}")
+
+
+def reproduce(
+    out: str | PathLike[str],
+    trials: int | None = None,
+    quick: bool = False,
+    workers: int | None = None,
+    scheduler: Any = None,
+    progress: Callable[[Progress], None] | None = None,
+    say: Callable[[str], None] = print,
+    backend: str = "cpu",
+    overwrite: bool = False,
+) -> Path:
+    """Evolve or resume the paper's runs in `out`, then write its figures and `claims.csv`. Returns the page's path."""
+    out, plan = Path(out), paper_plan(trials, quick)
+    output = Output(out, "paper", [*FILES, *(f"champions/{name}.npz" for name in plan)], overwrite)
+    say(f"The four presets: {_size(plan['reference'])} each. Side studies: {_size(plan[LITERAL])} each.")
+    # The GPU takes what it covers, which is all but the side studies of other angle inputs.
+    on_gpu = {} if backend == "cpu" else {name: each for name, each in plan.items() if not cpu_only_settings(each)}
+    on_cpu = {name: each for name, each in plan.items() if name not in on_gpu}
+
+    def evolved(part: Mapping[str, Any], where: str) -> dict[str, Run]:
+        pairs = [(experiment, out / name) for name, experiment in part.items()]
+        return dict(zip(part, evolve_all(pairs, workers, scheduler, progress, backend=where), strict=True))
+
+    runs = evolved(on_gpu, backend) if on_gpu else {}
+    if seconds := seconds_left(on_cpu, out, workers):
+        rough = f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(seconds / 60, 1):.0f} minute(s)"
+        what = "the other angle inputs, which need the CPU" if on_gpu else "on this machine"
+        say(f"Estimated time to evolve {what}: about {rough}. Stop at any time; the same command resumes.")
+    runs |= evolved(on_cpu, "cpu")
+    say("Drawing the figures and judging the claims.")
+    with output.writing() as folder:
+        write_champions(runs, folder / "champions")
+        draw_paper(runs, folder)
+    return out / PAGE
+
+
+def redraw(out: str | PathLike[str], overwrite: bool = False) -> Path:
+    """As `reproduce`, from the champions that ship with the package, and with no evolution."""
+    with Output(out, "paper --shipped", FILES, overwrite).writing() as folder:
+        draw_paper({name: shipped_run(name) for name in paper_plan()}, folder)
+    return Path(out, PAGE)
+
+
+def draw_paper(runs: Mapping[str, Run], out: Path) -> Path:
+    """Write the figures, tables and page for runs named as in `paper_plan`."""
+    page = Report(out, "Smart self-propelled particles (Lecheval & Mann 2023), reproduced")
+    main = {name: Measures(runs[name], keep_trials=True) for name in PRESETS}
+    fish = FishRule().rule()
+    nets = fit_nets(fish)
+    claims = judge([*fit_claims(list(judge_nets(nets, fish)["r_squared"])), *CLAIMS], _evidence(main))
+    page.section(
+        "Claims",
+        f"Each preset had {_size(runs['reference'].experiment)}; the paper's had 60 of 20,000 for 150.",
+        "Low to high is a 95% bootstrap interval over trials. A claim is reproduced if all of that interval passes, "
+        "and not reproduced if none of it does. The first three rest on no trials.",
+    )
+    page.note(", ".join(f"{count} {verdict}" for verdict, count in claims["verdict"].value_counts().items()) + ".")
+    page.table("claims", claims)
+    add_figures(page, main, nets)
+    add_learning(page, {name: runs[name] for name in PRESETS})
+    sides = {kind: _evidence_and_rules(runs, kind) for kind in ANGLE_INPUTS}
+    _add_angle_inputs(page, runs, claims, sides)
+    _add_literal_selection(page, runs, sides["front"][0])
+    return page.write()
+
+
+def _size(experiment: Any) -> str:
+    return f"{experiment.trials} trial(s) of {experiment.population:,} agents for {experiment.generations} generations"
+
+
+def _evidence(presets: Mapping[str, Measures]) -> Evidence:
+    return {name: evidence_of(each, whole=name == "reference") for name, each in presets.items()}
+
+
+def _evidence_and_rules(runs: Mapping[str, Run], angle_input: str) -> tuple[Evidence, dict[str, pd.DataFrame]]:
+    presets = {name: Measures(runs[side_name(angle_input, name)], keep_trials=True) for name in PRESETS}
+    return _evidence(presets), {f"{name}, {angle_input}": each.rule for name, each in presets.items()}
+
+
+def _add_angle_inputs(
+    page: Report,
+    runs: Mapping[str, Run],
+    claims: pd.DataFrame,
+    sides: Mapping[str, tuple[Evidence, dict[str, pd.DataFrame]]],
+) -> None:
+    page.section(
+        "Past the paper: the angle input",
+        "The paper scales the angle to the wall between 0 and 1, and does not say where that input jumps. It jumps in "
+        "front of the agent by default. It can also jump behind, or be given as a sine and a cosine with no jump.",
+        f"Each of these side studies had {_size(runs[LITERAL].experiment)}.",
+    )
+    verdicts = {kind: judge(CLAIMS, evidence) for kind, (evidence, _) in sides.items()}
+    columns = {"main study, front": claims[claims["trials"] > 0]}
+    columns |= {f"side study, {kind}": table for kind, table in verdicts.items()}
+    caption = "Which claims survive each angle input."
+    page.figure("angle_claims", compare.claims_figure(columns), caption, tidy(verdicts, "angle_input"))
+    rules = {label: rule for _, own in sides.values() for label, rule in own.items()}
+    page.figure("angle_rules", compare.panel_each(rules, draw_rule), "Their mean rules.", tidy(rules))
+    rows = [
+        {"angle_input": kind} | {name: arrays["best"].mean() for name, arrays in evidence.items()}
+        for kind, (evidence, _) in sides.items()
+    ]
+    page.table(
+        "angle_scores", pd.DataFrame(rows), "The best score, as a mean over trials and their last ten generations."
+    )
+
+
+def _add_literal_selection(page: Report, runs: Mapping[str, Run], front: Evidence) -> None:
+    page.section(
+        "Past the paper: literal selection",
+        "Read literally, the paper scales fitness between a generation's worst and best score. Under the turning "
+        "penalty an agent that U-turns for life scores about −65,000, which leaves all others with nearly equal "
+        "fitness. By default, scores are floored at 0 first.",
+    )
+    literal = evidence_of(Measures(runs[LITERAL], keep_trials=True), whole=False)
+    evidence = {"literal": literal, "floored": front["turn-penalty"]}
+    page.table("selection_claim", judge([LITERAL_CLAIM], evidence))
+    histories = {"floored at 0": runs[side_name("front", "turn-penalty")].history, "literal": runs[LITERAL].history}
+    best = compare.band_panel("generation", "best", ("Generation", "Best score (points)"))
+    caption = "The turn-penalty preset: the median across trials, with the 10th to the 90th percentile."
+    page.figure("selection", compare.overlaid(histories, best), caption, tidy(histories, "selection"))

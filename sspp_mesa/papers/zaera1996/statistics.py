@@ -1,0 +1,57 @@
+"""What `sspp paper --fish` measures of each run's champions."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa.analysis.groups import group_order
+from sspp_mesa.models.school.problem import evaluate
+from sspp_mesa.papers.zaera1996.claims import SCHOOLS
+from sspp_mesa.reports.school import judging
+from sspp_mesa.runs.run import Run
+
+# A group circles if its straightness is below the first, its speed above the second, and its spread below the third:
+# the centroid of fish that flee each other goes nowhere too.
+_GOING_NOWHERE, _MOVING, _SCATTERED = 0.2, 0.3, 20
+
+
+def trial_table(run: Run) -> pd.DataFrame:
+    """A row for each trial: its champion's measures on unseen starts, then the controls."""
+    experiment = run.experiment
+    starts = judging.unseen_starts(experiment)
+    rows = []
+    for trial in run.trials:
+        genome = run.champion(trial)
+        lives = judging.sampled_lives(experiment, genome, starts)
+        row = {"condition": experiment.name, "trial": trial, "score": evaluate(experiment, genome, starts).mean()}
+        row |= judging.summarise(lives)
+        row["start_distance"] = group_order(lives.xs(0, level="Step", drop_level=False))["neighbour_distance"].median()
+        blinded = judging.judge(experiment.replace(blind=True), genome)
+        row |= {"blinded_distance": blinded["neighbour_distance"], "blinded_schools": blinded["schools"]}
+        if experiment.objective in SCHOOLS:
+            row["scrambled_schools"] = judging.summarise(judging.scrambled(experiment, genome, lives))["schools"]
+        if experiment.tank_radius:
+            released = judging.judge(experiment.replace(tank_radius=None), genome)
+            row["open_water_distance"] = released["neighbour_distance"]
+        settled = judging.last_states(lives)
+        if not experiment.tank_radius:  # rounding grows with the distance from the axis
+            settled[..., :2] -= settled[..., :2].mean(axis=1, keepdims=True)
+        rows.append(row | {"rotation_error": judging.rotation_error(experiment, genome, np.vstack([starts, settled]))})
+    table = pd.DataFrame(rows)
+    circles = (table["straightness"] < _GOING_NOWHERE) & (table["speed"] > _MOVING) & (table["spread"] < _SCATTERED)
+    return table.assign(circles=circles, succeeds=table["schools"] >= judging.ENOUGH)
+
+
+def size_table(run: Run, trial: int, sizes: Iterable[int]) -> pd.DataFrame:
+    """A row for each group size: one champion's measures on unseen starts."""
+    label, genome = {"condition": run.experiment.name, "trial": trial}, run.champion(trial)
+    return pd.DataFrame([{**label, "fish": fish, **judging.judge(run.experiment, genome, fish)} for fish in sizes])
+
+
+def shortlist(run: Run, sizes: Iterable[int], count: int = 64) -> list[int]:
+    """The trials, best first, by their champions' whole-life score at their worst size, on starts for choosing."""
+    champions, experiment = [run.champion(trial) for trial in run.trials], run.experiment.replace(scored_steps=None)
+    starts = (judging.unseen_starts(experiment, fish, count, for_choosing=True) for fish in sizes)
+    worst = np.min([evaluate(experiment, champions, some, workers=1).mean(axis=1) for some in starts], axis=0)
+    return [run.trials[index] for index in np.argsort(-worst, kind="stable")]

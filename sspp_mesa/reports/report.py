@@ -1,0 +1,128 @@
+"""`sspp report`: what every model shares, and the way to each model's own sections."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from sspp_mesa.analysis.tables import tidy
+from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.loop import LATE_GENERATIONS
+from sspp_mesa.plots.comparisons import draw_learning, panel_each
+from sspp_mesa.reports.output import Output
+from sspp_mesa.reports.page import PAGE, Report, report_files
+from sspp_mesa.runs.fresh import describe_scores, fresh_scores
+from sspp_mesa.runs.run import Run
+from sspp_mesa.runs.storing import open_run
+
+MOST_RUNS = 40
+_FILES = report_files("learning", "runs fresh_scores settings learning")
+RunLike = Run | str | PathLike[str]
+
+
+def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = None, overwrite: bool = False) -> Path:
+    """Write figures, tables and `report.html` on runs or their folders, finished or not. Returns the page's path.
+
+    `out` defaults to the first run's `report` folder, or to its `comparison` folder if there are several.
+    An earlier report there is replaced. Any other file in the way is refused, unless `overwrite`.
+    """
+    given = [runs] if isinstance(runs, Run | str | PathLike) else list(runs)
+    if not 1 <= len(given) <= MOST_RUNS:
+        raise InputError(f"A report takes 1 to {MOST_RUNS} runs, not {len(given)}. To compare more, use `sspp sweep`.")
+    opened = [run if isinstance(run, Run) else open_run(run) for run in given]
+    if out is None:
+        if opened[0].path is None:
+            raise InputError("The run was kept in memory, so the report has no folder of its own. Give `out`.")
+        out = opened[0].path / ("report" if len(opened) == 1 else "comparison")
+    labelled = dict(zip(_labels(opened), opened, strict=True))
+    begun = {label: run for label, run in labelled.items() if run.trials}
+    models = dict.fromkeys(run.experiment.model for run in begun.values())
+    parts = {model: import_module(f"sspp_mesa.reports.{model}.sections") for model in models}
+    output = Output(out, "report", [*_FILES, *(name for part in parts.values() for name in part.FILES)], overwrite)
+    with output.writing() as folder:
+        page = Report(folder, f"Report on {', '.join(labelled) if len(opened) <= 4 else f'{len(opened)} runs'}")
+        _add_overview(page, labelled)
+        if begun:
+            add_learning(page, begun)
+        for model, part in parts.items():
+            part.add_sections(page, {label: run for label, run in begun.items() if run.experiment.model == model})
+        page.write()
+    return output.folder / PAGE
+
+
+def add_learning(page: Report, runs: Mapping[str, Run]) -> None:
+    """The section of learning curves."""
+    page.section("Learning")
+    histories = {label: run.history for label, run in runs.items()}
+    caption = "Score by generation: the median across trials, in a band from the 10th to the 90th percentile."
+    page.figure("learning", panel_each(histories, draw_learning), caption, tidy(histories))
+
+
+def _labels(runs: Sequence[Run]) -> list[str]:
+    """The experiments' names or, where those clash, the folders'; numbered if they still do."""
+    names = Counter(run.experiment.name for run in runs)
+    labels = [
+        run.path.resolve().name if names[run.experiment.name] > 1 and run.path else run.experiment.name for run in runs
+    ]
+    if len(set(labels)) < len(labels):
+        labels = [f"{number}: {label}" for number, label in enumerate(labels, 1)]
+    return labels
+
+
+def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
+    page.section("Runs")
+    rows = []
+    fresh: dict[str, pd.DataFrame] = {}
+    for label, run in runs.items():
+        experiment, late = run.experiment, run.history.groupby("trial").tail(LATE_GENERATIONS)
+        if len(run.finished) < experiment.trials:
+            whole = experiment.trials * experiment.generations
+            page.note(
+                f"{label} is unfinished. This page shows the {len(run.history):,} of {whole:,} generations so far."
+            )
+        row = {"run": label, "model": experiment.model, "population": experiment.population}
+        row |= {"generations": experiment.generations, "trials": experiment.trials, "finished": len(run.finished)}
+        if run.trials:
+            row |= _add_fresh_scores(page, label, run, fresh)
+        rows.append(row | {"late_best": late.groupby("trial")["best"].mean().median()})
+    caption = (
+        "Medians across trials. The champion's score is on fresh starts. Late best is the best score in a trial's last "
+        "ten generations, which is higher mostly by luck."
+    )
+    page.table("runs", pd.DataFrame(rows), caption)
+    if fresh:
+        page.data("fresh_scores", tidy(fresh), "Each trial's champion on fresh starts:")
+
+    every = {label: pd.Series(_settings(run), name="value") for label, run in runs.items()}
+    shown = [name for run in runs.values() for name in ("objective", *run.experiment.identity()) if name != "model"]
+    wide = pd.DataFrame(every).loc[list(dict.fromkeys(shown))].map(lambda text: _shortened(text, 80))
+    wide = wide.rename_axis("setting").reset_index(allow_duplicates=True).fillna("–")
+    page.table(None, wide, "All others are at their default.", exact_headings=True)
+    long = {label: values.rename_axis("setting").reset_index() for label, values in every.items()}
+    page.data("settings", tidy(long), "Every setting:")
+
+
+def _add_fresh_scores(page: Report, label: str, run: Run, tables: dict[str, pd.DataFrame]) -> dict[str, float]:
+    """Says how the run's champions score, adds them to `tables`, and returns the median scores."""
+    try:
+        rows = fresh_scores(run, run.trials)
+    except InputError as error:  # the user's own code is absent, or fails on these starts
+        page.note(f"{label} has no score on fresh starts. {error}")
+        return {}
+    page.note(f"{label}: {describe_scores(rows)}")
+    tables[label] = pd.DataFrame(rows, pd.Index(run.trials, name="trial")).reset_index()
+    return dict(tables[label].filter(["champion_score", "any_heading"]).median())
+
+
+def _settings(run: Run) -> dict[str, str]:
+    def text(value: object) -> str:
+        return f"[{', '.join(map(text, value))}]" if isinstance(value, tuple) else str(value)
+
+    return {name: text(value) for name, value in run.experiment}
+
+
+def _shortened(text: object, most: int) -> object:
+    return f"{text[:most]}…" if isinstance(text, str) and len(text) > most else text

@@ -1,0 +1,1 @@
+"""The school model's part of reports and replays."""

@@ -1,0 +1,75 @@
+"""The school model's side of `sspp report`."""
+
+import pandas as pd
+
+from sspp_mesa.analysis.groups import SCHOOLING, group_order
+from sspp_mesa.models.school.kernels.recorder import record
+from sspp_mesa.models.school.problem import HAND_WRITTEN_NAME, evaluate
+from sspp_mesa.models.school.settings import SchoolExperiment
+from sspp_mesa.plots.schools import order_figure, paths_figure, shapes_figure, success_figure
+from sspp_mesa.reports.page import Report, report_files
+from sspp_mesa.reports.school.judging import ENOUGH, STARTS, judge, sampled_lives, unseen_starts
+from sspp_mesa.runs.run import Run
+
+DEFINITION = (
+    f"A group schools if, over the second half of its life, its polarisation is at least {SCHOOLING.polarisation}; "
+    f"its spread is at most {SCHOOLING.spread:g} × √(fish / 5) bodies; its centroid covers at least "
+    f"{SCHOOLING.straightness:.0%} of the path swum; it swims at {SCHOOLING.speed:.0%} of top speed or more; and fish "
+    f"touch for at most {SCHOOLING.collisions:.0%} of the time. A trial succeeds if its champion schools from "
+    f"{ENOUGH:.0%} of unseen starts. Shape is 0 for a line and 1 for a disc; thickness is 0 for a sheet."
+)
+FILES = report_files(
+    "school_success school_paths_1 school_shape_1 school_order", "school_trials school_paths_1 school_order"
+)
+_FIRST_STEPS = 400
+_MOST_PICTURED = 6
+
+
+def add_sections(report: Report, runs: dict[str, Run]) -> None:
+    """Whether each trial's champion schools, and pictures of the first trial's."""
+    trials = pd.DataFrame([row for label, run in runs.items() for row in _trial_rows(label, run)])
+    report.section("Do they school?", DEFINITION)
+    conditions = list(dict.fromkeys(trials["condition"]))
+    report.figure("school_success", success_figure(trials, conditions, ENOUGH), "A dot for each trial's champion.")
+    caption = (
+        "Medians over the starts. Schools and blinded are the shares of starts that school, with and without a sense "
+        "of the others. The hand-written controller is known to school: an objective that scores it lower than a "
+        "champion that does not school rewards the wrong thing."
+    )
+    report.table("school_trials", trials, caption)
+
+    orders = {}
+    for number, (label, run) in enumerate(runs.items(), start=1):
+        experiment, trial = run.experiment, run.trials[0]
+        genome, starts = run.champion(trial), unseen_starts(run.experiment, count=32)
+        orders[label] = group_order(sampled_lives(experiment, genome, starts), least=1)
+        if number > _MOST_PICTURED:
+            continue
+        report.section(f"Paths: {label}")
+        life = record(experiment, genome, starts[:1], every=1 + experiment.max_steps // 5000).loc[0]
+        parts = {f"The first {min(_FIRST_STEPS, experiment.max_steps)} steps": life.loc[:_FIRST_STEPS]}
+        parts |= {"The whole life": life, "Its last 100 steps": life.loc[life.index[-1][0] - 100 :]}
+        figure = paths_figure(parts, tank_radius=experiment.tank_radius)
+        caption = f"The champion of trial {trial} from above, with side views to the left and below. Dots mark the end."
+        report.figure(f"school_paths_{number}", figure, caption, life.reset_index())
+        report.figure(f"school_shape_{number}", shapes_figure({"The last step": life}), "The group's shape.")
+    report.section("Order over time")
+    data = pd.concat(orders, names=["run"]).drop(columns="animals").groupby(["run", "Step"]).median().reset_index()
+    caption = "Each run's first champion: the median over 32 starts, and the 10th to 90th percentile."
+    report.figure("school_order", order_figure(orders), caption, data)
+
+
+def _trial_rows(label: str, run: Run) -> list[dict[str, object]]:
+    experiment: SchoolExperiment = run.experiment
+    rows, sizes = [], sorted({experiment.fish, *experiment.extra_groups})
+    for fish in sizes:
+        count = STARTS if fish <= 20 else 32  # the cost of a life grows with the square of the group
+        starts = unseen_starts(experiment, fish, count)
+        benchmark = evaluate(experiment, HAND_WRITTEN_NAME, starts).mean()
+        for trial in run.trials:
+            genome = run.champion(trial)
+            row = {"condition": label if len(sizes) == 1 else f"{label}, {fish} fish", "trial": trial, "starts": count}
+            row |= {"score": evaluate(experiment, genome, starts).mean(), "hand_written_score": benchmark}
+            row |= judge(experiment, genome, fish, count)
+            rows.append(row | {"blinded": judge(experiment.replace(blind=True), genome, fish, count)["schools"]})
+    return rows

@@ -1,0 +1,1 @@
+"""`sspp sweep`, and its report."""

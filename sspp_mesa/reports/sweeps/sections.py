@@ -1,0 +1,70 @@
+"""A sweep's report: the effect of each setting, and the mean rules side by side."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa.analysis.rules import mean_rule_of
+from sspp_mesa.analysis.tables import tidy
+from sspp_mesa.plots.comparisons import panel_each
+from sspp_mesa.plots.effects import effects_figure
+from sspp_mesa.plots.maps import draw_rule
+from sspp_mesa.reports.page import Report, report_files
+from sspp_mesa.runs.run import Run
+
+FILES = report_files("effects mean_rules", "results effects medians mean_rules")
+MOST_RULES = 36
+_MEASURES = {
+    "champion_score": "Champion's score (points)",
+    "coverage": "Coverage (share of reachable cells)",
+    "lifetime": "Life (share of the longest)",
+}
+
+
+def write_report(folder: Path, name: str, swept: list[str], runs: list[Run], table: pd.DataFrame) -> Path:
+    """Write the report on a sweep's table, and return its page."""
+    page = Report(folder, f"Sweep {name}")
+    finished, failed = (table[table["status"] == status] for status in ("finished", "failed"))
+    page.section(
+        "Trials", f"{len(runs):,} runs cross {', '.join(swept)}. {len(finished):,} of {len(table):,} trials are done."
+    )
+    if len(failed):
+        page.note(f"{len(failed):,} failed, and are left out of the figures. The same command tries them again.")
+        page.table(None, failed[[*swept, "trial", "error"]])
+    page.data("results", table, "A row for each trial:")
+    if len(finished):
+        _add_effects(page, swept, finished)
+    _add_rules(page, [run for run in runs if run.experiment.model == "wall" and run.finished])
+    return page.write()
+
+
+def _add_effects(page: Report, swept: list[str], trials: pd.DataFrame) -> None:
+    measures = {name: label for name, label in _MEASURES.items() if trials[name].notna().any()}
+    page.section("Effect of each setting", "Each trial's champion is measured on starts that nothing was chosen on.")
+    if {"objective", "preset", "turn_penalty", "energy_cost"} & set(swept):
+        page.note("The goal differs between runs, so compare scores only within one goal.")
+    caption = "A point for each trial, and a line through the medians. With two settings, colour shows the other."
+    page.figure("effects", effects_figure(trials, swept, measures), caption)
+    by_level = {name: trials.groupby(name, sort=False)[list(measures)].mean().rename_axis("value") for name in swept}
+    effects = tidy({name: means.reset_index().astype({"value": str}) for name, means in by_level.items()}, "setting")
+    page.table("effects", effects, "The mean at each value of a setting, over all values of the others.")
+    cells = trials.groupby(swept, sort=False)
+    page.table(
+        "medians", cells[list(measures)].median().assign(trials=cells.size()).reset_index(), "Each run's median."
+    )
+
+
+def _add_rules(page: Report, runs: list[Run]) -> None:
+    if not runs:
+        return
+    page.section("Mean rules")
+    if len(runs) > MOST_RULES:
+        page.note(f"These are {MOST_RULES} of {len(runs):,} runs, evenly spaced. `sspp report` draws any other.")
+        runs = [runs[index] for index in np.linspace(0, len(runs) - 1, MOST_RULES).round().astype(int)]
+    rules = {
+        run.experiment.name: mean_rule_of(run.experiment, np.vstack([run.champions(trial) for trial in run.finished]))
+        for run in runs
+    }
+    caption = "The circular mean of the rules of every generation's champions, over all finished trials."
+    page.figure("mean_rules", panel_each(rules, draw_rule), caption, tidy(rules))

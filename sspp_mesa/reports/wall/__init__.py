@@ -1,0 +1,1 @@
+"""The wall model's part of reports and replays."""

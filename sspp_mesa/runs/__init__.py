@@ -1,0 +1,1 @@
+"""Evolving an experiment, and the run that it leaves."""

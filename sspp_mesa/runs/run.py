@@ -1,0 +1,93 @@
+"""A run, as users read it."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.state import TrialState
+from sspp_mesa.runs.folder.layout import MANIFEST, read_manifest, read_trial
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Run:
+    """An experiment and what its trials have done so far. `path` is None if it was kept in memory."""
+
+    def __init__(self, experiment: Experiment, states: Iterable[TrialState], path: Path | None = None) -> None:
+        self.experiment: Any = experiment  # of its model's own class
+        self.path = path
+        self._states = {state.trial: state for state in sorted(states, key=lambda s: s.trial) if state.generations}
+
+    @classmethod
+    def read(cls, folder: Path, parse: Callable[[dict[str, Any]], Experiment]) -> "Run":
+        """The run in `folder`. `parse` turns stored settings into their model's experiment."""
+        experiment = stored_experiment(folder, parse)
+        digest = experiment.digest()
+        return cls(experiment, (read_trial(folder, t, digest, whole=False) for t in range(experiment.trials)), folder)
+
+    def __repr__(self) -> str:
+        where = f"in {self.path}" if self.path else "in memory"
+        return f"<Run {self.experiment.name!r} {where}: {len(self.finished)} of {self.experiment.trials} trials done>"
+
+    @property
+    def trials(self) -> list[int]:
+        """The trials that have at least one generation."""
+        return list(self._states)
+
+    @property
+    def finished(self) -> list[int]:
+        """The trials that have all their generations."""
+        return [trial for trial, state in self._states.items() if state.generations >= self.experiment.generations]
+
+    @cached_property
+    def history(self) -> "pd.DataFrame":
+        """A row for each trial and generation: best, mean, median, worst and std of the scores, and the model's own."""
+        import pandas as pd  # slow to import, and evolving does not need it
+
+        parts = [
+            pd.DataFrame({"trial": trial, "generation": np.arange(state.generations), **state.history})
+            for trial, state in self._states.items()
+        ]
+        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["trial", "generation", "best"])
+
+    def champions(self, trial: int = 0) -> np.ndarray:
+        """The best genome of each generation, (generations, genes)."""
+        return self._state(trial).champions.copy()
+
+    def champion(self, trial: int = 0) -> np.ndarray:
+        """The best late champion on fresh starts, (genes,). Until the trial ends, its latest champion."""
+        state = self._state(trial)
+        return (state.champions[-1] if state.champion is None else state.champion).copy()
+
+    def population(self, trial: int = 0) -> np.ndarray:
+        """The trial's last generation, (agents, genes)."""
+        return self.state(trial).population.copy()
+
+    def state(self, trial: int = 0, whole: bool = True) -> TrialState:
+        """All that is kept of a trial. Unless `whole`, a stored run's population is not read."""
+        state = self._state(trial)
+        return state if self.path is None or not whole else read_trial(self.path, trial, self.experiment.digest())
+
+    def _state(self, trial: int) -> TrialState:
+        if trial not in self._states:
+            has = f"Its trials are {self.trials[0]} to {self.trials[-1]}." if self.trials else "Let it evolve first."
+            raise InputError(f"{self.path or 'The run'} has no generation of trial {trial}. {has}")
+        return self._states[trial]
+
+
+def stored_experiment(folder: Path, parse: Callable[[dict[str, Any]], Experiment]) -> Experiment:
+    """The experiment of the run in `folder`. A setting that it lacks takes its default."""
+    manifest = read_manifest(folder)
+    try:
+        experiment = parse(manifest["experiment"])
+    except InputError as error:
+        raise InputError(f"{folder / MANIFEST}: {error}") from None
+    if experiment.digest() != manifest["digest"]:
+        raise InputError(f"{folder / MANIFEST} is damaged or was edited: its settings are not the run's. Restore it.")
+    return experiment

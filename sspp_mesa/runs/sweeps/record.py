@@ -1,0 +1,46 @@
+"""`sweep.json`: which runs a sweep's folder stands for, so that its table is never replaced by a smaller one."""
+
+import json
+from pathlib import Path
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.settings import shown
+from sspp_mesa.files import replacing
+from sspp_mesa.models.experiments import stored_experiment_from
+from sspp_mesa.runs.sweeps.plan import Cell
+
+RECORD = "sweep.json"
+
+
+def write_cells(folder: Path, cells: list[Cell]) -> None:
+    rows = [{"levels": cell.levels, "experiment": cell.experiment.settings()} for cell in cells]
+    with replacing(folder / RECORD) as file:
+        file.write(json.dumps(rows).encode())
+
+
+def stored_cells(root: Path, overwrite: bool) -> list[Cell]:
+    """The sweep that was last run in `root`, if any."""
+    path = root / RECORD
+    try:
+        rows = json.loads(path.read_bytes()) if path.exists() else []
+        return [Cell(dict(row["levels"]), stored_experiment_from(row["experiment"])) for row in rows]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        if overwrite:
+            return []
+        raise InputError(f"{path} is not the record of a sweep. Choose another --out, or add --overwrite.") from None
+
+
+def require_all_kept(root: Path, earlier: list[Cell], cells: list[Cell]) -> None:
+    """Refuse `cells` unless they include every one of the `earlier`."""
+    kept = {cell.folder(root) for cell in cells}
+    if not (dropped := [cell for cell in earlier if cell.folder(root) not in kept]):
+        return
+    old = dropped[0].experiment
+    new = next((cell.experiment for cell in cells if cell.levels == dropped[0].levels), old)
+    changed = [name for name in old.identity() | new.identity() if getattr(old, name, None) != getattr(new, name, None)]
+    causes = [f"{name} = {shown(getattr(old, name, None))}, not {shown(getattr(new, name, None))}" for name in changed]
+    cause = f"which was made with {'; '.join(causes[:3])}" if causes else f"which has a run for {old.name}"
+    raise InputError(
+        f"{root} holds another sweep, {cause}. This one would drop {len(dropped):,} of its {len(earlier):,} runs from "
+        "the table. Choose another --out, or add --overwrite: the runs themselves stay in the folder."
+    )
