@@ -10,7 +10,7 @@ import numpy as np
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds, run_command
 from sspp_mesa.models.wall.kernels.gpu import GpuWallProblem
-from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import draw_starts
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 BATCH = 32
@@ -24,7 +24,7 @@ def one_generation() -> None:
 
     experiment = sspp.preset("reference", generations=25, seed=7)
     genomes = sspp.evolve(experiment, backend="cuda").population()
-    starts = random_starts(experiment, np.random.default_rng(7), 4)
+    starts = draw_starts(experiment, np.random.default_rng(7), 4)
     each = np.tile(starts.astype(np.float32), (len(genomes), 1, 1))
     rounds = sspp.evaluate(experiment, genomes, starts, backend="cuda")
     (ours,) = best_seconds(lambda: sspp.evaluate(experiment, genomes, starts, backend="cuda"), repeats=20)

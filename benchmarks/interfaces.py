@@ -15,8 +15,6 @@ import numpy as np
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds, run_command
-from sspp_mesa.models.school.starts import draw_starts
-from sspp_mesa.models.wall.starts import random_starts
 
 WALL, FISH = sspp.preset("reference", seed=11), sspp.preset("travel", seed=11)
 WALKER, SWIMMER = (sspp.gallery.load(name).genome for name in ("reference", "travel"))
@@ -27,7 +25,7 @@ def rng() -> np.random.Generator:
 
 
 def starts(count: int) -> np.ndarray:
-    return random_starts(WALL, rng(), count)
+    return sspp.draw_starts(WALL, count, rng())
 
 
 def swim(fish: int) -> None:
@@ -54,10 +52,10 @@ CALLS: dict[str, tuple[Callable[[int], object], tuple[int, ...]]] = {
         (1, 1000, 10_000),
     ),
     "fish evaluate (genomes)": (
-        lambda n: sspp.evaluate(FISH, rng().random((n, FISH.genes)), draw_starts(FISH, rng(), 2)),
+        lambda n: sspp.evaluate(FISH, rng().random((n, FISH.genes)), sspp.draw_starts(FISH, 2, rng())),
         (1, 100, 1000),
     ),
-    "fish record (groups)": (lambda n: sspp.record(FISH, SWIMMER, draw_starts(FISH, rng(), n)), (1, 10, 100)),
+    "fish record (groups)": (lambda n: sspp.record(FISH, SWIMMER, sspp.draw_starts(FISH, n, rng())), (1, 10, 100)),
     "SchoolModel, 600 steps (fish)": (swim, (2, 5, 50)),
 }
 

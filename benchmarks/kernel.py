@@ -16,7 +16,7 @@ import numpy as np
 import sspp_mesa as sspp
 from benchmarks.plain_mesa import PlainModel
 from benchmarks.timing import best_seconds
-from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import draw_starts
 from tests import reference_model
 
 AGENTS = 4000
@@ -35,7 +35,7 @@ def build_baseline(folder: str) -> Callable[..., None]:
 def compare(preset: str, baseline: Callable[..., None]) -> None:
     experiment = sspp.preset(preset, population=AGENTS, generations=25, seed=7)
     genomes = sspp.evolve(experiment).population()
-    starts = random_starts(experiment, np.random.default_rng(7), 4 * AGENTS).reshape(AGENTS, 4, 3).astype(np.float32)
+    starts = draw_starts(experiment, np.random.default_rng(7), 4 * AGENTS).reshape(AGENTS, 4, 3).astype(np.float32)
     cells, life = np.zeros((2, AGENTS, 4), np.int32)
     rounds = sspp.evaluate(experiment, genomes, starts)
     lanes, c = best_seconds(

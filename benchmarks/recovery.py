@@ -21,7 +21,7 @@ from sspp_mesa.errors import InputError
 from sspp_mesa.runs.run import Run
 from sspp_mesa.runs.storing import open_run
 from sspp_mesa.tracks.loading import load_recordings
-from sspp_mesa.tracks.simulation import Habit, film, random_walks
+from sspp_mesa.tracks.simulation import Habit, random_walks, simulate_tracker
 from sspp_mesa.tracks.tanks import Tank
 
 TOO_SHORT = "too short"
@@ -59,7 +59,7 @@ def known_tracks(library: Library, unseen: Library, steps: int, rng: np.random.G
 def judge(library: Library, lives: list[np.ndarray], rng: np.random.Generator) -> tuple[str, str]:
     """The candidate ranked first, and the verdict, for these lives as a tracker would save them."""
     noise = rng.uniform(0.02, 0.08) * library.experiment.speed
-    frames, points = film(lives, rng, rng.choice([1, 3, 5]), noise, piece_steps=120)
+    frames, points = simulate_tracker(lives, rng, rng.choice([1, 3, 5]), noise, piece_steps=120)
     false = rng.random(len(points)) < 0.001
     points[false] = rng.uniform(0, 600, (false.sum(), 2)) @ [1, 1j]
     tracks = pd.DataFrame({"frame": frames, "individual": 1, "x": points.real, "y": points.imag})

@@ -9,6 +9,7 @@ from .models.experiments import load_experiment as load_experiment
 from .models.experiments import preset as preset
 from .models.school.agents import Fish as Fish
 from .models.school.model import SchoolModel as SchoolModel
+from .models.table import draw_starts as draw_starts
 from .models.table import evaluate as evaluate
 from .models.table import record as record
 from .models.user_code import objective as objective

@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-
-def wrapped(angle: Any) -> np.ndarray:
-    """The same direction, in radians from -π to π."""
-    return angle - 2 * np.pi * np.round(angle / (2 * np.pi))
+from sspp_mesa.geometry.angles import resultant_length
 
 
 def circular_mean(angles: Any, axis: int | None = None) -> Any:
@@ -22,5 +19,5 @@ def mean_and_spread(sines: Any, cosines: Any, count: Any) -> dict[str, np.ndarra
     small, and √2 (81°) when the turns cancel out.
     """
     some = np.where(count > 0, count, np.nan)
-    spread = np.sqrt(2 * np.maximum(1 - np.hypot(sines, cosines) / some, 0))
+    spread = np.sqrt(2 * np.maximum(1 - resultant_length(sines, cosines, some), 0))
     return {"count": count, "turn": np.arctan2(sines / some, cosines / some), "spread": spread}

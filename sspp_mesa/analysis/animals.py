@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from sspp_mesa.analysis.angles import circular_mean, wrapped
+from sspp_mesa.analysis.angles import circular_mean
 from sspp_mesa.analysis.fits import FishRule, Net, fit_fish_rule, fit_nets, r_squared
 from sspp_mesa.analysis.geometry import reach_of
 from sspp_mesa.analysis.tables import REACH, STATE, individuals, ratio
+from sspp_mesa.geometry.angles import wrapped
 
 _NEAR_SHARE = 0.2  # of the reach
 NEAR = _NEAR_SHARE * REACH

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.paths import wall_following
+from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.errors import InputError
 from sspp_mesa.models.wall.kernels.recorder import record
+from sspp_mesa.models.wall.senses import DISTANCE_INPUT
 from sspp_mesa.models.wall.settings import ARENA_SETTINGS, WallExperiment
-from sspp_mesa.models.wall.starts import random_starts
-from sspp_mesa.numerics.arrays import genome_array
+from sspp_mesa.models.wall.starts import draw_starts
 
 SMALLER, LARGER = 2 / 3, 3 / 2
 SCALES = (1 / 2, SMALLER, 1, LARGER, 2)
@@ -32,7 +33,7 @@ def scaled_arena(experiment: WallExperiment, scale: float) -> WallExperiment:
 def with_fixed_distance(experiment: WallExperiment, genomes: np.ndarray, scale: float) -> np.ndarray:
     """Genomes that, in an arena `scale` times the size, respond to each distance in px as these do at home."""
     changed = np.array(genomes, np.float32)
-    changed[..., : experiment.hidden] *= scale
+    changed[..., [source == DISTANCE_INPUT for source, _ in experiment.brain.wiring()]] *= scale
     return changed
 
 
@@ -46,7 +47,7 @@ def in_other_arenas(
     a share of the new arena's reachable cells, and `edge_share` that of the steps within half its clearance of a wall.
     A scale at which the arena would be smaller than a step, or over the largest allowed, is left out.
     """
-    genomes = genome_array(genomes, experiment.genes)
+    genomes = checked_genomes(experiment.brain, genomes)
     tables = []
     for scale in scales:
         if not 0 < scale < np.inf:
@@ -55,7 +56,7 @@ def in_other_arenas(
             other = scaled_arena(experiment, scale)
         except InputError:
             continue
-        starts = random_starts(other, np.random.default_rng(seed), len(genomes))
+        starts = draw_starts(other, np.random.default_rng(seed), len(genomes))
         rescaled = _lives(other, genomes, starts)
         fixed = rescaled if scale == 1 else _lives(other, with_fixed_distance(experiment, genomes, scale), starts)
         for reading, lives in zip(DISTANCE_INPUTS, (rescaled, fixed), strict=True):

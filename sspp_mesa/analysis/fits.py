@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import scipy  # its parts load on first use
 
-from sspp_mesa.analysis.angles import wrapped
 from sspp_mesa.analysis.condensing import Samples, in_cells, in_fitted_cells
 from sspp_mesa.analysis.geometry import reach_of
 from sspp_mesa.analysis.rules import RULE_BINS
@@ -21,8 +20,11 @@ from sspp_mesa.brains.fitting.descent import Descent, forward
 from sspp_mesa.brains.fitting.search import best_genomes
 from sspp_mesa.errors import InputError, suggest
 from sspp_mesa.evolution.blas import one_blas_thread
+from sspp_mesa.geometry.angles import wrapped
+from sspp_mesa.models.wall.settings import WallExperiment
 
 SUFFICIENT = 0.9  # the R² at which a net is said to reproduce a rule
+_PAPERS_TURN = WallExperiment.model_fields["max_turn"].default
 _FISH_BINS = (20, 36)
 _SEARCH_BINS, _SEARCH_CELLS = (10, 18), 330
 _ANGLE_INPUTS = {
@@ -51,18 +53,19 @@ class FishRule:
 
 @dataclass(frozen=True)
 class Net:
-    """A fitted brain. `genome` runs in the wall model, given this `hidden` and `angle_input` and clearance `reach`."""
+    """A fitted brain. `genome` runs in the wall model, under these settings and with a clearance of `reach`."""
 
     genome: np.ndarray
     hidden: int
     reach: float = REACH
     angle_input: str = "front"
+    max_turn: float = _PAPERS_TURN
 
     def predict(self, distance: Any, angle: Any) -> np.ndarray:
         """The turn, in radians, positive to the left."""
         distance, angle = np.broadcast_arrays(distance, angle)
         inputs = _inputs(distance.ravel(), angle.ravel(), self.reach, self.angle_input)
-        return forward(self.genome[None], inputs)[1].reshape(distance.shape)
+        return forward(self.genome[None], inputs, self.max_turn)[1].reshape(distance.shape)
 
     def rule(self, bins: Bins = RULE_BINS) -> pd.DataFrame:
         """The rule on a grid."""
@@ -98,6 +101,7 @@ def fit_nets(
     angle_input: str = "front",
     restarts: int = 10,
     seed: int = 0,
+    max_turn: float = _PAPERS_TURN,
 ) -> list[Net]:
     """The best net found with 1, 2, ... `most` hidden neurons, by Levenberg-Marquardt.
 
@@ -110,10 +114,13 @@ def fit_nets(
     reach = reach_of(samples, reach)
     many = in_cells(_samples(samples), reach, RULE_BINS)
     few = in_fitted_cells(many, reach, _SEARCH_BINS, _SEARCH_CELLS)
-    rough, fine = (Descent(_inputs(s.distance, s.angle, reach, angle_input), s.turn, s.weight) for s in (few, many))
+    max_turn = max(max_turn, 1e-9)
+    rough, fine = (
+        Descent(_inputs(s.distance, s.angle, reach, angle_input), s.turn, s.weight, max_turn) for s in (few, many)
+    )
     with one_blas_thread():  # more are slower on matrices this small, and would round differently
         genomes = best_genomes(rough, fine, most, restarts, np.random.default_rng(seed))
-    return [Net(genome, hidden, reach, angle_input) for hidden, genome in enumerate(genomes, 1)]
+    return [Net(genome, hidden, reach, angle_input, max_turn) for hidden, genome in enumerate(genomes, 1)]
 
 
 def cognitive_difficulty(rule: pd.DataFrame | None = None, most: int = 6, **options: Any) -> pd.DataFrame:

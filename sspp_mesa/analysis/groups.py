@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.geometry.angles import resultant_length
 
 _TINY = np.finfo(float).tiny
 
@@ -125,8 +126,11 @@ def _order(rows: pd.DataFrame, least: int, body: float) -> pd.DataFrame:
     def mean(values: np.ndarray) -> np.ndarray:
         return np.bincount(moment, values, len(animals)) / animals.to_numpy()
 
+    def headed_sum(values: np.ndarray) -> np.ndarray:
+        return np.bincount(moment, np.where(headed, values, 0), len(animals))
+
     def headed_mean(values: np.ndarray) -> np.ndarray:
-        return np.bincount(moment, np.where(headed, values, 0), len(animals)) / headings
+        return headed_sum(values) / headings
 
     offsets = [values - mean(values)[moment] for values in rows[_axes(rows)].to_numpy().T]
     x, y = (values - headed_mean(values)[moment] for values in offsets[:2])
@@ -136,7 +140,7 @@ def _order(rows: pd.DataFrame, least: int, body: float) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "animals": animals,
-            "polarisation": np.hypot(headed_mean(east), headed_mean(north)),
+            "polarisation": resultant_length(headed_sum(east), headed_sum(north), headings),
             "milling": np.abs(headed_mean((x * north - y * east) / np.maximum(np.hypot(x, y), _TINY))),
             "neighbour_distance": mean(nearest),
             "spread": mean(np.sqrt(sum(offset**2 for offset in offsets))),

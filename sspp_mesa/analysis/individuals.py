@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from sspp_mesa.analysis.angles import wrapped
 from sspp_mesa.analysis.geometry import far_of, near_of
 from sspp_mesa.analysis.rules import mean_rule
 from sspp_mesa.analysis.tables import STATE, column
 from sspp_mesa.errors import InputError
+from sspp_mesa.geometry.angles import wrapped
 
 TOLERANCE = 0.05
 ALIKE = np.radians(30)

@@ -67,9 +67,9 @@ def _grid(experiment: "WallExperiment", bins: Bins) -> pd.DataFrame:
 
 
 def _choices(experiment: "WallExperiment", genomes: Any, grid: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    from sspp_mesa.brains.protocol import checked_genomes
     from sspp_mesa.models.wall.kernels.rules import choices
-    from sspp_mesa.numerics.arrays import genome_array
 
-    genomes = genome_array(genomes, experiment.genes)
+    genomes = checked_genomes(experiment.brain, genomes)
     for chunk in np.array_split(genomes, len(genomes) * len(grid) // _AT_ONCE + 1):
         yield choices(experiment, chunk, *(grid[name].to_numpy() for name in STATE))

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sspp_mesa.analysis.angles import wrapped
 from sspp_mesa.errors import InputError
+from sspp_mesa.geometry.angles import wrapped
 
 REACH = 300.0  # px: the furthest from a wall in the paper's arena
 NEAR, FAR = 50.0, 150.0  # px: the paper's two zones

@@ -13,8 +13,8 @@ from sspp_mesa.animals.measure import MOST_DETAILED, PATH_TABLES, Measurement, d
 from sspp_mesa.animals.words import arena_doubts, headline, reading_notes, title_of
 from sspp_mesa.files import replacing
 from sspp_mesa.plots import animals as figures
+from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.reports.output import Output
-from sspp_mesa.reports.page import Report, report_files
 from sspp_mesa.runs.storing import RUNS, folder_name
 from sspp_mesa.tracks.loading import Recordings
 

@@ -9,7 +9,7 @@ import pandas as pd
 from sspp_mesa.analysis.fits import FishRule
 from sspp_mesa.files import replacing
 from sspp_mesa.reports.output import FileOutput
-from sspp_mesa.tracks.simulation import film, random_walks
+from sspp_mesa.tracks.simulation import random_walks, simulate_tracker
 from sspp_mesa.tracks.tanks import RADIUS, Tank
 
 TITLE = "SIMULATED tracks. These are not real animals: they obey equation 2.1 with noise."
@@ -18,7 +18,7 @@ TITLE = "SIMULATED tracks. These are not real animals: they obey equation 2.1 wi
 def sample_tracks() -> pd.DataFrame:
     """Three walkers that obey equation 2.1 (57°, 0.24 R) with steps of 0.1 R, and ignore each other.
 
-    They are filmed in pixels with y down, in a circle of radius 300 about (640, 360), with noise, gaps and a few
+    They are tracked in pixels with y down, in a circle of radius 300 about (640, 360), with noise, gaps and a few
     false detections.
     """
     rng, rule = np.random.default_rng(0), FishRule()
@@ -32,7 +32,7 @@ def sample_tracks() -> pd.DataFrame:
     )
     parts = []
     for number, walk in enumerate(walks, 1):
-        frames, points = film([walk], rng, frames_a_step=5, noise=0.5, piece_steps=200)
+        frames, points = simulate_tracker([walk], rng, frames_a_step=5, noise=0.5, piece_steps=200)
         points[rng.integers(len(points), size=3)] = 560 + 590j  # a reflection
         columns = {"frame": frames, "individual": number, "x": 340 + points.real, "y": 660 - points.imag}
         parts.append(pd.DataFrame(columns))

@@ -5,14 +5,15 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
+from sspp_mesa.cli import evolve, explore, export, infer, paper, replay, report, settings, sweep, tracks
 from sspp_mesa.errors import InputError
 
-COMMANDS = ("evolve", "explore", "report", "replay", "export", "sweep", "paper", "tracks", "infer", "settings")
+_MODULES = (evolve, explore, report, replay, export, sweep, paper, tracks, infer, settings)
+COMMANDS = {module.command.name: module.command for module in _MODULES}
 RESUMABLE = ("evolve", "sweep", "paper", "infer")
 
 
@@ -24,9 +25,6 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"sspp_mesa.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -44,7 +42,7 @@ class _Commands(click.Group):
             os._exit(130)  # a plain exit would wait for threads that may be in the middle of a compile
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="sspp-mesa")
 def main() -> None:
     """Evolve smart self-propelled particles, watch them, and compare them with real animals.

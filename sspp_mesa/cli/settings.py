@@ -11,24 +11,22 @@ _LIMITS = {"gt": "over ", "ge": "from ", "le": "to ", "lt": "to below ", "max_le
 @click.argument("name", metavar="[PRESET]", default="reference")
 def command(name: str) -> None:
     """List every setting, with its value in a preset, its range and its unit."""
+    from sspp_mesa.evolution.settings import shown
     from sspp_mesa.models.experiments import preset
 
     experiment = preset(name)
     values = experiment.model_dump(mode="json")
     click.echo(f"| setting | in `{experiment.name}` | range | unit | meaning |\n| --- | --- | --- | --- | --- |")
     for key, field in type(experiment).model_fields.items():
-        cells = f"`{key}`", _text(values[key]), _range(field), field.json_schema_extra["unit"], field.description
+        cells = f"`{key}`", shown(values[key]), _range(field), field.json_schema_extra["unit"], field.description
         click.echo(f"| {' | '.join(cells)} |")
 
 
 def _range(field: Any) -> str:
-    if get_origin(field.annotation) is Literal:
-        return ", ".join(get_args(field.annotation))
+    from sspp_mesa.evolution.settings import shown
+
+    for kind in (field.annotation, *get_args(field.annotation)):
+        if get_origin(kind) is Literal:
+            return ", ".join(get_args(kind))
     limits = {kind: getattr(limit, kind) for limit in field.metadata for kind in _LIMITS if hasattr(limit, kind)}
-    return " ".join(words + _text(limits[kind]) for kind, words in _LIMITS.items() if kind in limits)
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "unset" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    return " ".join(words + shown(limits[kind]) for kind, words in _LIMITS.items() if kind in limits)

@@ -5,17 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.evolution.problem import Problem, as_genomes
-from sspp_mesa.evolution.searches.cmaes import CmaSearch
-from sspp_mesa.evolution.searches.genetic.search import GeneticSearch
-from sspp_mesa.evolution.searches.genetic.selection import best_of
 from sspp_mesa.evolution.searches.protocol import Search
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.searches.table import SEARCHES
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.evolution.streams import Purpose, stream
 
-LATE_GENERATIONS = 10
 FINAL_DRAWS = 16
 
 
@@ -51,7 +48,7 @@ def advance(
 
 def search_at(experiment: Experiment, problem: Problem, state: TrialState, origin: np.ndarray | None) -> Search:
     """The trial's search, as it was when it had proposed the state's population."""
-    search = (CmaSearch if experiment.search == "cmaes" else GeneticSearch)(experiment, problem, origin)
+    search = SEARCHES[experiment.search](experiment, problem, origin)
     if state.generations:
         search.restore(state)
     return search
@@ -60,6 +57,12 @@ def search_at(experiment: Experiment, problem: Problem, state: TrialState, origi
 def generation_starts(experiment: Experiment, problem: Problem, trial: int, generation: int) -> np.ndarray:
     """The starts on which that generation is scored, so that its lives can be watched again."""
     return problem.draw_starts(stream(experiment.seed, trial, generation, Purpose.STARTS), experiment.population)
+
+
+def best_of(scores: np.ndarray, rng: np.random.Generator) -> int:
+    """The index of the best score. Ties are drawn at random: under `survive` thousands tie."""
+    tied = np.flatnonzero(scores == scores.max())
+    return int(tied[rng.integers(len(tied))])
 
 
 def _score(problem: Problem, genomes: np.ndarray, starts: np.ndarray, pool: Pool) -> np.ndarray:
@@ -79,7 +82,7 @@ def _with_row(rows: np.ndarray, row: np.ndarray) -> np.ndarray:
 
 def _final_champion(experiment: Experiment, problem: Problem, state: TrialState, pool: Pool) -> np.ndarray:
     """The late champion that does best on fresh starts. A generation's winner has often just been lucky."""
-    late = state.champions[-LATE_GENERATIONS:]
+    late = state.late_champions
     rng = stream(experiment.seed, state.trial, state.generations, Purpose.FINAL)
     starts = np.concatenate([problem.draw_starts(rng, 1).repeat(len(late), axis=0) for _ in range(FINAL_DRAWS)])
     scores = _score(problem, np.tile(late, (FINAL_DRAWS, 1)), starts, pool)

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import psutil
 
-from sspp_mesa.errors import InputError
+from sspp_mesa.numerics.arrays import whole_number
 
 Result = TypeVar("Result")
 MOST_WORKERS = 1024
@@ -26,9 +26,7 @@ class Pool:
     """
 
     def __init__(self, workers: int | None = None, executor: Executor | None = None) -> None:
-        self.workers = _cores() if workers is None else workers
-        if not isinstance(self.workers, int | np.integer) or not 1 <= self.workers <= MOST_WORKERS:
-            raise InputError(f"workers = {workers!r}: it should be a whole number from 1 to {MOST_WORKERS}.")
+        self.workers = _cores() if workers is None else whole_number("workers", workers, 1, MOST_WORKERS)
         self.executor = executor or ThreadPoolExecutor(self.workers, "sspp-worker")
         self.stop = Event()
         self.callers = 1  # trials that share the workers just now; the more there are, the less each splits its work

@@ -1,6 +1,6 @@
 """All that the evolution loop knows of a model."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -8,17 +8,11 @@ import numpy as np
 class Problem(Protocol):
     """One experiment's task. It is pickled when it is sent to a cluster, so it holds settings, not kernels."""
 
+    genes: int
     gene_range: tuple[float, float]  # where the first generation is drawn
     bounded: bool  # whether genes are kept within that range ever after
     least_batch: int  # genomes that fill the SIMD lanes once; batches are multiples of it
-
-    @property
-    def genes(self) -> int:
-        """The genome's length."""
-
-    @property
-    def most_batch(self) -> int:
-        """Genomes that take about 0.1 s at worst, which is how long a stop waits."""
+    most_batch: int  # genomes that take about 0.1 s at worst, which is how long a stop waits
 
     def draw_starts(self, rng: np.random.Generator, agents: int) -> np.ndarray:
         """One generation's starts, with a first axis of length `agents`. Shared starts are a broadcast view."""
@@ -28,12 +22,6 @@ class Problem(Protocol):
 
     def observe(self, champion: np.ndarray, genomes: np.ndarray) -> dict[str, float]:
         """Further columns for a generation's row of the history. Nothing here is selected on."""
-
-    def judge(self, genome: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        """One genome's `champion_score`, and any measures of the model's own, on each of many draws of starts."""
-
-    def evaluate(self, genomes: Any, starts: Any, workers: int | None) -> Any:
-        """`sspp.evaluate`: check a user's genomes and starts, and say how each genome does from each start."""
 
 
 def as_genomes(proposed: np.ndarray, problem: Problem) -> np.ndarray:

@@ -1,9 +1,9 @@
-"""The settings that every experiment shares. Default, range, unit and help are declared here once."""
+"""How a setting is declared, once, with its default, range, unit and help; and those that every run has."""
 
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Literal, Self, get_origin
+from typing import Any, Literal, Self, get_origin
 
 import numpy as np
 from pydantic import (
@@ -19,11 +19,8 @@ from pydantic import (
 
 from sspp_mesa.errors import InputError, suggest
 
-LARGEST_CMA_POPULATION = 10_000
 _NOT_SETTINGS = {
     "sweep": "A file with a [sweep] table is run by `sspp sweep`.",
-    "genome": "ArenaModel calls it `genomes`, as each agent has its own.",
-    "genomes": "SchoolModel calls it `genome`, as its fish are clones.",
     **{
         name: f"It changes no result, so it is an option: --{name}, or {name}= in sspp.evolve."
         for name in ("backend", "workers", "scheduler", "out")
@@ -33,7 +30,6 @@ _NOT_SETTINGS = {
 
 ABOVE_ZERO = "above 0"
 UNSET = None
-_GENETIC: dict[str, Any] = {"search": "genetic"}
 
 
 def setting(default: Any, help: str, unit: str = "", needs: Mapping[str, Any] | None = None, **limits: Any) -> Any:
@@ -41,19 +37,13 @@ def setting(default: Any, help: str, unit: str = "", needs: Mapping[str, Any] | 
     return Field(default, description=help, json_schema_extra={"unit": unit, "needs": dict(needs or {})}, **limits)
 
 
-def restated(name: str, default: Any) -> Any:
-    """A shared setting under one model's own default, with its range, unit and help unchanged."""
-    shared = Experiment.model_fields[name]
-    field: Any = Field(default, description=shared.description, json_schema_extra=shared.json_schema_extra)
-    field.metadata = list(shared.metadata)
-    return field
-
-
-def shown(value: Any) -> str:
-    """A setting's value as a message gives it."""
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(shown, value))}]"
-    return "unset" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
+def shown(value: Any, exact: bool = False) -> str:
+    """A setting's value as messages, tables and reports give it. If `exact`, it is one word that `--set` reads back."""
+    if isinstance(value, tuple | list):
+        return f"[{(',' if exact else ', ').join(shown(item, exact) for item in value)}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "unset" if value is None else f"{value:.15g}" if isinstance(value, float) and not exact else str(value)
 
 
 def _to_meet(name: str, wanted: Any) -> str:
@@ -62,11 +52,10 @@ def _to_meet(name: str, wanted: Any) -> str:
     )
 
 
-class Experiment(BaseModel):
-    """Everything that decides a run's result. It is frozen: `replace` gives a changed copy."""
+class Settings(BaseModel):
+    """What every search and every model may count on. It is frozen: `replace` gives a changed copy."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-    BRAIN: ClassVar[tuple[str, ...]] = ()  # the settings that give each gene its meaning
 
     model: str = setting("", "Which model is evolved")
     name: str = setting("experiment", "A label for folders and figures", min_length=1, max_length=200)
@@ -76,35 +65,9 @@ class Experiment(BaseModel):
     seed: int = setting(0, "Fixes every random draw", ge=0, lt=2**63)
 
     search: Literal["genetic", "cmaes"] = setting("genetic", "The search algorithm")
-    sampling: Literal["hypercube", "uniform"] = setting(
-        "hypercube", "How the first generation is drawn", needs=_GENETIC | {"start_from": UNSET}
-    )
     start_from: str | None = setting(None, "An earlier run's folder, whose last population replaces the first draw")
     start_trials: tuple[NonNegativeInt, ...] = setting(
         (), "With `start_from`, the trials to go on from, in turn; empty is all", max_length=10_000
-    )
-    selection: Literal["roulette", "literal", "rank", "tournament"] = setting(
-        "roulette", "How parents are chosen", needs=_GENETIC
-    )
-    tournament_size: int = setting(
-        3, "Rivals in each tournament", "agents", _GENETIC | {"selection": "tournament"}, ge=1, le=1000
-    )
-    elites: int = setting(0, "Best genomes copied unchanged", "agents", _GENETIC, ge=0, le=100_000_000)
-    crossover_rate: float = setting(0.0, "Chance that a child has two parents", needs=_GENETIC, ge=0, le=1)
-    mutation_rate: float = setting(0.33, "Chance of a small mutation", "per gene", _GENETIC, ge=0, le=1)
-    mutation_size: float = setting(
-        0.5, "Standard deviation of a small mutation", needs=_GENETIC | {"mutation_rate": ABOVE_ZERO}, ge=0, le=1000
-    )
-    large_mutation_rate: float = setting(0.01, "Chance of a large mutation", "per gene", _GENETIC, ge=0, le=1)
-    large_mutation_size: float = setting(
-        5.0,
-        "Standard deviation of a large mutation",
-        needs=_GENETIC | {"large_mutation_rate": ABOVE_ZERO},
-        ge=0,
-        le=1000,
-    )
-    sigma: float = setting(
-        0.05, "First step size of CMA-ES", "share of the gene range", {"search": "cmaes"}, gt=0, le=1
     )
 
     def __init__(self, allowed: Callable[[str], bool] = lambda _: False, /, **settings: Any) -> None:
@@ -149,34 +112,6 @@ class Experiment(BaseModel):
         idle = self.idle()
         return type(self)(**{name: value for name, value in self if name not in idle})
 
-    def brain_differences(self, other: "Experiment") -> list[str]:
-        """The settings under which `other`'s genes mean something else than these, each as "a = mine, not theirs"."""
-        pairs = {
-            name: (shown(getattr(self, name)), shown(getattr(other, name, None))) for name in ("model", *self.BRAIN)
-        }
-        differences = [f"{name} = {mine}, not {theirs}" for name, (mine, theirs) in pairs.items() if mine != theirs]
-        return differences if self.model == other.model else differences[:1]
-
-    @classmethod
-    def require(cls, given: Any) -> Self:
-        """`given`, if it is an experiment of this model."""
-        if not isinstance(given, cls):
-            kind = f"{cls.model_fields['model'].default} experiment" if cls is not Experiment else "experiment"
-            found = f"one of the {given.model} model" if isinstance(given, Experiment) else f"{given!r:.60}"
-            raise InputError(f"This needs the {kind} that sspp.preset or run.experiment gives, not {found}.")
-        return given
-
-    @classmethod
-    def for_mesa(cls, given: Any, presets: Mapping[str, dict[str, Any]], settings: Mapping[str, Any]) -> Self:
-        """An experiment or a preset's name, with `settings` changed. Mesa's tools pass `seed=None` for no change."""
-        settings = {name: value for name, value in settings.items() if name != "seed" or value is not None}
-        if not isinstance(given, str):
-            return cls.require(given).replace(**settings)
-        if given not in presets:
-            model = cls.model_fields["model"].default
-            raise InputError(f'unknown {model} preset "{given[:60]}". {suggest(given[:60], presets)}')
-        return cls(**{"name": given, **presets[given], **settings})
-
     def replace(self, **settings: Any) -> Self:
         """A checked copy with some settings changed."""
         return type(self)(self.faults().__contains__, **{**dict(self), **settings})
@@ -207,15 +142,9 @@ class Experiment(BaseModel):
         return value.strip().lower() if isinstance(value, str) and get_origin(kind) is Literal else value
 
     @model_validator(mode="after")
-    def _search_is_possible(self) -> Self:
-        if self.elites > self.population:
-            raise ValueError(f"elites = {self.elites} is more than population = {self.population}")
+    def _start_is_possible(self) -> Self:
         if self.start_trials and self.start_from is None:
             raise ValueError("start_trials needs start_from, the earlier run's folder")
-        if self.search == "cmaes" and not 4 <= self.population <= LARGEST_CMA_POPULATION:
-            raise ValueError(
-                f"population = {self.population}: CMA-ES takes 4 to {LARGEST_CMA_POPULATION:,}. Try population = 64"
-            )
         return self
 
     @classmethod

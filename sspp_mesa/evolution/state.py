@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+LATE_GENERATIONS = 10  # those by which a trial is judged, since any one of them may have been lucky
+
 
 def _nothing() -> np.ndarray:
     return np.empty((0, 0), np.float32)
@@ -25,3 +27,8 @@ class TrialState:
     def generations(self) -> int:
         """How many generations have been scored."""
         return len(self.champions)
+
+    @property
+    def late_champions(self) -> np.ndarray:
+        """Those of the last ten generations."""
+        return self.champions[-LATE_GENERATIONS:]

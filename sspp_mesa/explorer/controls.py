@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, get_args, get_origin
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.experiment import Experiment
+from sspp_mesa.evolution.settings import shown
 from sspp_mesa.models.experiments import preset, stored_experiment_from
-from sspp_mesa.models.table import MODELS
 
 PATHS = ("start_from", "start_trials")  # settings that point into a folder on the server
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}([, \u202f]\d{3})+")
@@ -67,7 +67,7 @@ def require_at_most(experiment: Experiment, **limits: float) -> None:
 
 def headless_command(experiment: Experiment) -> str:
     """The `sspp evolve` command that gives the identical run."""
-    presets = list(MODELS[experiment.model].presets)
+    presets = list(experiment.PRESETS)
     start = experiment.name if experiment.name in presets else presets[0]
     base, settings = preset(start).model_dump(mode="json"), experiment.model_dump(mode="json")
     words, own_code = ["sspp", "evolve", start], False
@@ -79,13 +79,7 @@ def headless_command(experiment: Experiment) -> str:
             if parts and isinstance(parts[0], dict):  # users' functions go by name
                 own_code, names = True, ",".join(part["name"] for part in parts)
                 value = f"[{names}]" if isinstance(value, list) else names
-            text = (
-                value
-                if isinstance(value, str)
-                else "none"
-                if value is None
-                else json.dumps(value, separators=(",", ":"))
-            )
+            text = "none" if value is None else shown(value, exact=True)
             words += ["--set", f"{name}={text}"]
     # Double quotes mean the same in every shell, but are only safe around plain data.
     quoted = (f'"{word}"' if re.fullmatch(r"\w+=\[[\w\[\],.+-]*", word) else shlex.quote(word) for word in words)

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib import import_module
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -13,9 +12,8 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.pool import Pool, Stopped
-from sspp_mesa.explorer import turns
+from sspp_mesa.explorer import pages, turns
 from sspp_mesa.explorer.messages import pack, unpack
-from sspp_mesa.explorer.pages import PAGES
 from sspp_mesa.explorer.uploads import Uploads
 
 MOST_JOBS = 4  # for each visitor; starting another ends their oldest
@@ -74,8 +72,7 @@ class Visitor:
         self.uploads.clear()
 
     def _start(self, number: int, name: str, arguments: dict[str, Any]) -> None:
-        if (page := name.partition(".")[0]) in PAGES:
-            import_module(f"sspp_mesa.explorer.pages.{page}")
+        getattr(pages, name.partition(".")[0], None)  # a page declares its calls as it loads
         if name not in _calls:
             raise InputError(f'The explorer has no "{name[:60]}". Reload the page.')
         pool = turns.scoring_pool()

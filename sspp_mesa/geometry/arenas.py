@@ -18,7 +18,7 @@ _LEAST_FILL = 0.001
 Ring = tuple[tuple[float, float], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Arena:
     """Free space within [0, width] × [0, height] px, y up. Its walls belong to it."""
 

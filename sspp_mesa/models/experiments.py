@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sspp_mesa.errors import InputError, suggest
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.models.table import MODELS
 
 LARGEST_FILE = 1_000_000
@@ -15,7 +15,7 @@ LARGEST_FILE = 1_000_000
 
 def preset_names() -> list[str]:
     """Every model's presets."""
-    return [name for model in MODELS.values() for name in model.presets]
+    return [name for model in MODELS.values() for name in model.experiment.PRESETS]
 
 
 def preset(name: str, /, **settings: Any) -> Any:
@@ -39,9 +39,9 @@ def _class_and_settings(given: Mapping[str, Any]) -> tuple[type[Experiment], dic
     settings = dict(given)
     if "preset" in settings:
         key = str(settings.pop("preset")).strip().lower().replace("_", "-")
-        for kind, model in MODELS.items():
-            if key in model.presets:
-                return model.experiment, {"model": kind, "name": key, **model.presets[key], **settings}
+        for model in MODELS.values():
+            if key in model.experiment.PRESETS:
+                return model.experiment, {"name": key, **model.experiment.PRESETS[key], **settings}
         raise InputError(f'unknown preset "{key[:60]}". {suggest(key[:60], preset_names())}')
     kind = str(settings.get("model", "wall")).strip().lower()
     if kind not in MODELS:

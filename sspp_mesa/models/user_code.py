@@ -1,18 +1,19 @@
 """Users' own objectives and senses: the decorators, and how an experiment refers to their code."""
 
 import inspect
+import pickle
 from collections.abc import Callable
 from functools import lru_cache
 from types import FunctionType
 from typing import Any, Literal
 
+import numpy as np
+from numba.np.unsafe.ndarray import to_fixed_tuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from sspp_mesa.errors import InputError, suggest
-from sspp_mesa.numerics.compile import Compiled
+from sspp_mesa.numerics.compile import Compiled, kernel
 from sspp_mesa.numerics.user_functions import compile_function, freeze, locate
-
-ARGUMENTS = ("x", "y", "heading", "wall_distance", "wall_angle", "turn", "speed", "age")
 
 _declared: dict[tuple[str, str], FunctionType] = {}  # the latest function of each role and name
 _frozen: dict[str, FunctionType] = {}  # by fingerprint
@@ -32,8 +33,10 @@ class UserCode(BaseModel):
         return self.name
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A cluster's workers get the function too."""
-        return _arrive, (self.model_dump(), _frozen[self.fingerprint] if self.is_loaded else None)
+        """A cluster's workers, and a pickle, get the function too. Plain pickle would store only its name."""
+        import cloudpickle
+
+        return _arrive, (self.model_dump(), cloudpickle.dumps(_frozen[self.fingerprint]) if self.is_loaded else None)
 
     @property
     def is_loaded(self) -> bool:
@@ -42,23 +45,43 @@ class UserCode(BaseModel):
             _refer_to(function)
         return self.fingerprint in _frozen
 
-    def compiled(self) -> Compiled:
-        """The function of `ARGUMENTS`."""
+    def require_loaded(self) -> None:
         if not self.is_loaded:
             state = "has changed since" if (self.role, self.name) in _declared else "is not loaded"
             raise InputError(
                 f'This experiment was made with the {self.role} "{self.name}", whose code {state}. '
                 "Run or import the original first; commands take it as --code FILE.py."
             )
-        return _compile(self.fingerprint)
+
+    def compiled(self, arguments: tuple[str, ...]) -> Compiled:
+        """The function of all the `arguments` that its model offers."""
+        self.require_loaded()
+        return _compile(self.fingerprint, arguments)
+
+    def apply(self, arguments: tuple[str, ...], values: list[np.ndarray]) -> np.ndarray:
+        """The function at every element of arrays of one shape, one for each of the `arguments`."""
+        table = np.stack(values, axis=-1, dtype=np.float32)
+        results = np.empty(table.shape[:-1], np.float32)
+        _over_rows(self.compiled(arguments), len(arguments))(table.reshape(-1, len(arguments)), results.ravel())
+        require_finite(results, [self])
+        return results
+
+
+def require_finite(results: np.ndarray, codes: list[UserCode]) -> None:
+    if codes and not np.isfinite(results).all():
+        names = " or ".join(f'"{code}"' for code in codes)
+        raise InputError(f"{names} gave NaN or infinity. Look for a division by zero, or a log or root of a negative.")
 
 
 def objective(function: Any = None, *, cells: float = 0.0) -> Any:
-    """Mark a function as an objective: the points for one step, summed over a life.
+    """Mark a function as an objective: the points for one agent at one moment. It takes by name what it needs.
 
-    It takes any of `ARGUMENTS` by name, as they are after the move: `x`, `y`, `wall_distance` and
-    `speed` in px; `heading`, `wall_angle` and `turn` in radians, positive to the left; `age` in steps.
+    In the wall model, points are summed over a life. After each move it may take `x`, `y`, `wall_distance` and
+    `speed` in px; `heading`, `wall_angle` and `turn` in radians, positive to the left; and `age` in steps.
     `@objective(cells=1)` also gives that many points for each cell visited.
+
+    For fish, points are averaged over the fish and every tenth step. It may take `x`, `y`, `z`, `heading`, `speed`,
+    `age`, `neighbour_distance`, `neighbour_angle`, `centre_distance`, `polarisation` and `company`.
     """
     return _declare("objective", cells)(function) if function is not None else _declare("objective", cells)
 
@@ -76,16 +99,18 @@ def declared(role: str) -> list[str]:
     return [name for kind, name in _declared if kind == role]
 
 
-def find_user_code(value: Any, role: str) -> UserCode | None:
-    """What a setting means by a decorated function, its name, or its stored record. None if it means nothing."""
-    if isinstance(value, UserCode | dict):
-        code = UserCode.model_validate(value)
-        return code if code.role == role else None
+def as_setting(value: Any, role: str, arguments: tuple[str, ...], built_in: tuple[str, ...] = ()) -> str | UserCode:
+    """What a setting means by one of the `built_in` names, a decorated function, its name, or its stored record."""
+    if isinstance(value, str) and value.strip().lower() in built_in:
+        return value.strip().lower()
+    if isinstance(value, UserCode | dict) and (code := UserCode.model_validate(value)).role == role:
+        return code
     function: Any = _declared.get((role, value)) if isinstance(value, str) else value
     if getattr(function, "sspp_role", None) != role:
-        return None
+        own = f"Your own {role} is a function decorated with @sspp.{role}, which commands load with --code FILE.py"
+        raise ValueError(f"no such {role}. {suggest(str(value), built_in) + ' ' if built_in else ''}{own}")
     code = _refer_to(function)
-    code.compiled()  # so that a fault shows before any work
+    code.compiled(arguments)  # so that a fault shows before any work
     return code
 
 
@@ -93,9 +118,6 @@ def _declare(role: str, cells: float) -> Callable[[Any], Any]:
     def mark(function: Any) -> Any:
         if not isinstance(function, FunctionType):
             raise InputError(f"@sspp.{role} goes on a plain Python function, not on {function!r}.")
-        for name, parameter in inspect.signature(function).parameters.items():
-            if name not in ARGUMENTS and parameter.default is parameter.empty:
-                raise InputError(f'{locate(function)} takes an unknown argument "{name}". {suggest(name, ARGUMENTS)}')
         vars(function).update(sspp_role=role, sspp_cells=cells)
         _declared[role, function.__name__] = function
         return function
@@ -109,12 +131,25 @@ def _refer_to(function: Any) -> UserCode:
     return UserCode(role=function.sspp_role, name=function.__name__, fingerprint=fingerprint, cells=function.sspp_cells)
 
 
-def _arrive(record: dict[str, Any], function: FunctionType | None) -> UserCode:
-    if function is not None:
-        _frozen.setdefault(record["fingerprint"], function)
+def _arrive(record: dict[str, Any], function: bytes | None) -> UserCode:
+    if function is not None and record["fingerprint"] not in _frozen:
+        _frozen[record["fingerprint"]] = pickle.loads(function)
     return UserCode(**record)
 
 
 @lru_cache(maxsize=256)
-def _compile(fingerprint: str) -> Compiled:
-    return compile_function(_frozen[fingerprint], ARGUMENTS)
+def _compile(fingerprint: str, arguments: tuple[str, ...]) -> Compiled:
+    function = _frozen[fingerprint]
+    for name, parameter in inspect.signature(function).parameters.items():
+        if name not in arguments and parameter.default is parameter.empty:
+            raise InputError(f'{locate(function)} takes an unknown argument "{name}". {suggest(name, arguments)}')
+    return compile_function(function, arguments)
+
+
+@lru_cache(maxsize=256)
+def _over_rows(function: Compiled, count: int) -> Compiled:
+    def over_rows(table: np.ndarray, results: np.ndarray) -> None:
+        for row in range(len(results)):
+            results[row] = function(*to_fixed_tuple(table[row], count))  # type: ignore[call-arg]
+
+    return kernel(over_rows, None)

@@ -24,11 +24,9 @@ def finite_array(values: Any, name: str) -> np.ndarray:
     return array
 
 
-def genome_array(genomes: Any, genes: int) -> np.ndarray:
-    """One genome or many, as a writable, contiguous float32 array of shape (agents, genes)."""
-    array = finite_array(genomes, "genomes")
-    if array.ndim not in (1, 2) or array.shape[-1] != genes:
-        raise InputError(f"genomes has shape {array.shape}, but this brain has {genes} genes: pass (agents, {genes}).")
-    if np.abs(array).max(initial=0) > LARGEST_GENE:
-        raise InputError(f"genomes holds a gene beyond ±{LARGEST_GENE:g}. Evolved genes are within a few hundred.")
-    return np.require(np.atleast_2d(array), np.float32, ["C", "W"])
+def whole_number(name: str, value: Any, least: int, most: float = np.inf) -> int:
+    """`value`, if it is a whole number in that range."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
+        span = f", {least} or more" if most == np.inf else f" from {least} to {most:,}"
+        raise InputError(f"{name} = {value!r:.60}: it should be a whole number{span}.")
+    return int(value)

@@ -1,17 +1,15 @@
 """How functions are compiled: `scalar` for the pieces, `kernel` for what Python calls."""
 
-import hashlib
-import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
+
+from sspp_mesa.numerics.disk_cache import cache_on_disk
 
 Compiled = Callable[..., Any]
 
@@ -42,39 +40,13 @@ def instruction(define: Compiled) -> Compiled:
     return intrinsic(define)
 
 
-def kernel(function: Compiled, variant: object) -> Compiled:
-    """Compile an entry point built from `scalar` pieces, and keep the machine code on disk.
+def kernel(function: Compiled, variant: object, piece: Compiled | None = None) -> Compiled:
+    """Compile an entry point built from `scalar` pieces, and cache the machine code on disk.
 
-    `repr(variant)` must name everything that the function closes over. None keeps nothing on disk,
-    which is the only safe choice when a piece comes from outside this package.
+    `repr(variant)` must name everything that the function closes over. None caches nothing. Give `piece` if
+    the function only wraps that one.
     """
     compiled: Any = njit(**_OPTIONS)(function)
     if variant is not None:
-        keep_on_disk(compiled, function, variant, FunctionCache)
+        cache_on_disk(compiled, piece or function, variant, FunctionCache)
     return compiled
-
-
-def keep_on_disk(compiled: Any, piece: Compiled, variant: object, numbas_cache: type) -> None:
-    """Store `compiled` under a name made from `variant`, this folder's source, and that of `piece`'s folder."""
-    function, folder = compiled.py_func, Path(sys.modules[piece.__module__].__file__ or "").parent
-    identity = f"{_digest(folder)} {_digest(Path(__file__).parent)} {variant!r}"
-    # Numba names its cache files after this, so variants never share one.
-    function.__qualname__ = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:20]}"
-    with suppress(RuntimeError):  # no folder is writable
-        compiled._cache = type("NamedCache", (_ByName, numbas_cache), {})(function)
-
-
-@cache
-def _digest(package: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))).hexdigest()
-
-
-class _ByName:
-    """Numba's own key misses on every closure, and overlooks edits to functions inlined from other files."""
-
-    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, Any]:
-        return sig, codegen.magic_tuple()
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # a full disk costs only a recompile
-            super().save_overload(sig, data)  # type: ignore[misc]

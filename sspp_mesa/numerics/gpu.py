@@ -10,7 +10,8 @@ import numpy as np
 from numba import types
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.numerics.compile import Compiled, instruction, keep_on_disk
+from sspp_mesa.numerics.compile import Compiled, instruction
+from sspp_mesa.numerics.disk_cache import cache_on_disk
 
 _OR_CPU = 'or use backend = "cpu", which gives the same results.'
 try:
@@ -37,7 +38,7 @@ def gpu_kernel(task: Compiled, floats: int, words: int, variant: object) -> Call
         raise InputError(f'backend = "cuda" found no usable NVIDIA GPU. Check the driver with nvidia-smi, {_OR_CPU}')
     thread = thread_function(task, floats, words)
     compiled = cuda.jit(lto=False)(thread)  # link-time optimisation would contract again
-    keep_on_disk(compiled, task, (variant, floats, words, numba_cuda.__version__), CUDACache)
+    cache_on_disk(compiled, task, (variant, floats, words, numba_cuda.__version__), CUDACache)
     compiled.compile(SIGNATURE).bind()  # Numba binds only a fresh kernel, and trials would race to load a stored one
     compiled.disable_compile()
     return partial(_run, compiled)

@@ -1,13 +1,10 @@
 """Working memory for kernels, and the check that a job fits."""
 
-from typing import Any
-
 import numpy as np
 import psutil
-from numba import types
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.numerics.compile import instruction, scalar
+from sspp_mesa.numerics.compile import scalar
 
 
 @scalar
@@ -15,17 +12,6 @@ def aligned_zeros(count: int) -> np.ndarray:
     """`count` float32 zeros that start on a cache line, so that no vector load straddles two."""
     block = np.zeros(count + 16, np.float32)
     return block[np.int64(-block.ctypes.data % np.uint64(64)) // 4 :]
-
-
-@instruction
-def pointer(_: Any, array: Any) -> Any:
-    """A contiguous array's data, to index without the reference counting that takes a loop out of SIMD.
-
-    The array must outlive the pointer, as a kernel's argument does.
-    """
-    return types.CPointer(array.dtype)(
-        array
-    ), lambda c, builder, _s, args: c.make_array(array)(c, builder, args[0]).data
 
 
 def require_memory(size: float, what: str, mend: str) -> None:

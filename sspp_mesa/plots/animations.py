@@ -21,7 +21,7 @@ _FRAME_MS, _END_MS = 60, 1500
 _TAIL = 12  # steps
 
 
-class Film(NamedTuple):
+class Animation(NamedTuple):
     """A figure, and how it changes.
 
     `draw(frame)` updates the artists that move, and returns them. `lasting(frames)` returns an artist for the marks
@@ -34,16 +34,16 @@ class Film(NamedTuple):
     lasting: Callable[[slice], Artist] | None = None
 
 
-def write_gif(film: Film, path: Path) -> None:
-    """Write a film that loops, with a pause at its end."""
+def write_gif(animation: Animation, path: Path) -> None:
+    """Write an animation that loops, with a pause at its end."""
     with missing_glyphs_ignored():
-        first, *rest = _pictures(film)
+        first, *rest = _pictures(animation)
     with replacing(path) as file:
         durations = [_FRAME_MS] * len(rest) + [_END_MS]
         first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
 
 
-def path_film(life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "") -> Film:
+def path_animation(life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "") -> Animation:
     """A life as its path grows. A long one begins a step at a time, and speeds up."""
     figure, axes = new_figure(panel=(5.6, 4.8))
     ax, points = axes[0, 0], life[["x", "y"]].to_numpy()
@@ -66,26 +66,26 @@ def path_film(life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "") 
         clock.set_text(f"step {step:,} of {last:,}")
         return [tail, clock]
 
-    return Film(figure, draw, frames, lasting)
+    return Animation(figure, draw, frames, lasting)
 
 
-def _pictures(film: Film) -> Iterator[Image.Image]:
-    figure, canvas = film.figure, FigureCanvasAgg(film.figure)
+def _pictures(animation: Animation) -> Iterator[Image.Image]:
+    figure, canvas = animation.figure, FigureCanvasAgg(animation.figure)
     canvas.draw()
     empty = canvas.copy_from_bbox(figure.bbox)
 
     def advance(scene: Any, first: int, last: int) -> tuple[Any, Image.Image]:
         """The scene once these frames have left their marks, and the picture of the last of them."""
         canvas.restore_region(scene)
-        if film.lasting:
-            figure.draw_artist(film.lasting(slice(first, last + 1)))
+        if animation.lasting:
+            figure.draw_artist(animation.lasting(slice(first, last + 1)))
             scene = canvas.copy_from_bbox(figure.bbox)
-        for artist in film.draw(last):
+        for artist in animation.draw(last):
             figure.draw_artist(artist)
         return scene, Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
-    _, end = advance(empty, 0, film.frames - 1)
+    _, end = advance(empty, 0, animation.frames - 1)
     palette, scene = end.quantize(255, Image.Quantize.FASTOCTREE), empty  # one palette for all, so nothing flickers
-    for frame in range(film.frames):
+    for frame in range(animation.frames):
         scene, picture = advance(scene, frame, frame)
         yield picture.quantize(palette=palette, dither=Image.Dither.NONE)

@@ -1,4 +1,4 @@
-"""A film of one group of fish, through a camera that follows it."""
+"""An animation of one group of fish, through a camera that follows it."""
 
 import numpy as np
 import pandas as pd
@@ -6,15 +6,15 @@ from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Circle
 
-from sspp_mesa.models.school.kernels.state import DEPTH
-from sspp_mesa.plots.animations import MOST_FRAMES, Film
+from sspp_mesa.models.school.motion import DEPTH
+from sspp_mesa.plots.animations import MOST_FRAMES, Animation
 from sspp_mesa.plots.schools import as_array, darts, fish_colours
 from sspp_mesa.plots.style import GREY, new_figure, set_title
 
 _TRAIL = 80  # steps
 
 
-def school_film(life: pd.DataFrame, title: str = "", tank_radius: float | None = None) -> Film:
+def school_animation(life: pd.DataFrame, title: str = "", tank_radius: float | None = None) -> Animation:
     """Top and side views. A long life begins a few steps at a time, and speeds up."""
     states = as_array(life)
     (steps, fish, _), last = states.shape, len(states) - 1
@@ -52,4 +52,4 @@ def school_film(life: pd.DataFrame, title: str = "", tank_radius: float | None =
         clock.set_text(f"step {step:,} of {last:,}")
         return [*trails, bodies, dots, clock]
 
-    return Film(figure, draw, frames)
+    return Animation(figure, draw, frames)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Circle
 
 from sspp_mesa.analysis.groups import SCHOOLING
-from sspp_mesa.models.school.kernels.state import DEPTH
+from sspp_mesa.models.school.motion import DEPTH
 from sspp_mesa.plots.panels import draw_band
 from sspp_mesa.plots.style import COLOURS, GREY, blank_figure, new_figure, plain, set_title
 

@@ -1,13 +1,14 @@
-"""`sspp replay`: a champion's life as a table, a picture or a film."""
+"""`sspp replay`: a champion's life as a table, a picture or an animation."""
 
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.numerics.arrays import whole_number
 from sspp_mesa.plots.files import save_figure, write_csv
+from sspp_mesa.reports.models import replay_of
 from sspp_mesa.reports.output import FileOutput
 from sspp_mesa.runs.run import Run
 from sspp_mesa.runs.storing import open_run
@@ -34,8 +35,8 @@ def replay(
     if (kind := out.suffix.lower()) not in SUFFIXES:
         raise InputError(f"Cannot tell what to write to {out}. End its name in one of {', '.join(SUFFIXES)}.")
     for name, value, least in (("seed", seed, 0), ("steps", steps, 1)):
-        if value is not None and value < least:
-            raise InputError(f"{name} = {value}: it should be a whole number, {least} or more.")
+        if value is not None:
+            whole_number(name, value, least)
     output = FileOutput(out, "replay", overwrite)
     run = run if isinstance(run, Run) else open_run(run)
     champions, title = run.champions(trial), f"{run.experiment.name}, trial {trial}"
@@ -45,7 +46,7 @@ def replay(
         genome, title = champions[generation], f"{title}, generation {generation}"
     else:
         raise InputError(f"Trial {trial} has no generation {generation}. Choose from 0 to {len(champions) - 1}.")
-    model = import_module(f"sspp_mesa.reports.{run.experiment.model}.replay")
+    model = replay_of(run.experiment)
     frame = model.life(run.experiment, genome, seed, steps)
     with output.writing() as path:
         if kind == ".csv":
@@ -53,7 +54,7 @@ def replay(
         elif kind == ".gif":
             from sspp_mesa.plots.animations import write_gif  # here, so that a table does not wait for Matplotlib
 
-            write_gif(model.film(run.experiment, frame, title), path)
+            write_gif(model.animation(run.experiment, frame, title), path)
         else:
             save_figure(model.picture(run.experiment, frame, title), path)
     return frame

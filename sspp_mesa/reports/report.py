@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
@@ -10,10 +9,11 @@ import pandas as pd
 
 from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.loop import LATE_GENERATIONS
+from sspp_mesa.evolution.settings import shown
 from sspp_mesa.plots.comparisons import draw_learning, panel_each
+from sspp_mesa.plots.page import PAGE, Report, report_files
+from sspp_mesa.reports.models import by_model
 from sspp_mesa.reports.output import Output
-from sspp_mesa.reports.page import PAGE, Report, report_files
 from sspp_mesa.runs.fresh import describe_scores, fresh_scores
 from sspp_mesa.runs.run import Run
 from sspp_mesa.runs.storing import open_run
@@ -39,16 +39,15 @@ def report(runs: RunLike | Sequence[RunLike], out: str | PathLike[str] | None = 
         out = opened[0].path / ("report" if len(opened) == 1 else "comparison")
     labelled = dict(zip(_labels(opened), opened, strict=True))
     begun = {label: run for label, run in labelled.items() if run.trials}
-    models = dict.fromkeys(run.experiment.model for run in begun.values())
-    parts = {model: import_module(f"sspp_mesa.reports.{model}.sections") for model in models}
-    output = Output(out, "report", [*_FILES, *(name for part in parts.values() for name in part.FILES)], overwrite)
+    parts = by_model(begun)
+    output = Output(out, "report", [*_FILES, *(name for part, _ in parts for name in part.FILES)], overwrite)
     with output.writing() as folder:
         page = Report(folder, f"Report on {', '.join(labelled) if len(opened) <= 4 else f'{len(opened)} runs'}")
         _add_overview(page, labelled)
         if begun:
             add_learning(page, begun)
-        for model, part in parts.items():
-            part.add_sections(page, {label: run for label, run in begun.items() if run.experiment.model == model})
+        for part, own in parts:
+            part.add_sections(page, own)
         page.write()
     return output.folder / PAGE
 
@@ -77,7 +76,7 @@ def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
     rows = []
     fresh: dict[str, pd.DataFrame] = {}
     for label, run in runs.items():
-        experiment, late = run.experiment, run.history.groupby("trial").tail(LATE_GENERATIONS)
+        experiment, late = run.experiment, run.late_history
         if len(run.finished) < experiment.trials:
             whole = experiment.trials * experiment.generations
             page.note(
@@ -96,9 +95,12 @@ def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
     if fresh:
         page.data("fresh_scores", tidy(fresh), "Each trial's champion on fresh starts:")
 
-    every = {label: pd.Series(_settings(run), name="value") for label, run in runs.items()}
-    shown = [name for run in runs.values() for name in ("objective", *run.experiment.identity()) if name != "model"]
-    wide = pd.DataFrame(every).loc[list(dict.fromkeys(shown))].map(lambda text: _shortened(text, 80))
+    every = {
+        label: pd.Series({name: shown(value) for name, value in run.experiment}, name="value")
+        for label, run in runs.items()
+    }
+    changed = ["objective", *(name for run in runs.values() for name in run.experiment.identity() if name != "model")]
+    wide = pd.DataFrame(every).filter(dict.fromkeys(changed), axis=0).map(lambda text: _shortened(text, 80))
     wide = wide.rename_axis("setting").reset_index(allow_duplicates=True).fillna("–")
     page.table(None, wide, "All others are at their default.", exact_headings=True)
     long = {label: values.rename_axis("setting").reset_index() for label, values in every.items()}
@@ -115,13 +117,6 @@ def _add_fresh_scores(page: Report, label: str, run: Run, tables: dict[str, pd.D
     page.note(f"{label}: {describe_scores(rows)}")
     tables[label] = pd.DataFrame(rows, pd.Index(run.trials, name="trial")).reset_index()
     return dict(tables[label].filter(["champion_score", "any_heading"]).median())
-
-
-def _settings(run: Run) -> dict[str, str]:
-    def text(value: object) -> str:
-        return f"[{', '.join(map(text, value))}]" if isinstance(value, tuple) else str(value)
-
-    return {name: text(value) for name, value in run.experiment}
 
 
 def _shortened(text: object, most: int) -> object:

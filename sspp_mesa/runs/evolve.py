@@ -10,8 +10,8 @@ from threading import Lock, Thread
 from typing import Any
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.pool import Pool, Stopped
-from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.models.table import checked_backend
 from sspp_mesa.runs.cluster import open_pool

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sspp_mesa.evolution.pool import Pool
-from sspp_mesa.evolution.streams import Purpose, stream
+from sspp_mesa.evolution.streams import Fresh, fresh_stream
 from sspp_mesa.models.table import problem_of
 from sspp_mesa.runs.run import Run
 
@@ -15,12 +15,12 @@ def fresh_scores(
 ) -> list[dict[str, float]]:
     """Each trial's champion on starts that nothing was chosen on, the same ones for every trial.
 
-    A row has the means of `Problem.judge`, and `margin`, which is half the 95% interval of `champion_score`.
+    A row has the means of `ModelProblem.judge`, and `margin`, which is half the 95% interval of `champion_score`.
     """
     problem = problem_of(run.experiment, backend)
 
     def judge(one: np.ndarray) -> dict[str, float]:
-        draws = problem.judge(run.champion(one.item()), stream(run.experiment.seed, 0, 0, Purpose.JUDGING))
+        draws = problem.judge(run.champion(one.item()), fresh_stream(run.experiment.seed, Fresh.CHAMPIONS))
         scores = draws["champion_score"]
         margin = 1.96 * scores.std(ddof=1) / np.sqrt(len(scores))
         return {name: float(values.mean()) for name, values in draws.items()} | {"margin": float(margin)}

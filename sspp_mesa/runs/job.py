@@ -8,9 +8,9 @@ import numpy as np
 import psutil
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.loop import advance, search_at
 from sspp_mesa.evolution.pool import Pool
-from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.models.experiments import stored_experiment_from
 from sspp_mesa.models.table import problem_of

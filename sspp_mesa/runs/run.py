@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.settings import Experiment
-from sspp_mesa.evolution.state import TrialState
+from sspp_mesa.evolution.experiment import Experiment
+from sspp_mesa.evolution.state import LATE_GENERATIONS, TrialState
 from sspp_mesa.runs.folder.layout import MANIFEST, read_manifest, read_trial
 
 if TYPE_CHECKING:
@@ -55,6 +55,15 @@ class Run:
             for trial, state in self._states.items()
         ]
         return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["trial", "generation", "best"])
+
+    @cached_property
+    def late_history(self) -> "pd.DataFrame":
+        """The rows of `history` for each trial's last ten generations, in the order of `late_champions`."""
+        return self.history.groupby("trial").tail(LATE_GENERATIONS).reset_index(drop=True)
+
+    def late_champions(self) -> np.ndarray:
+        """The champions of each trial's last ten generations, one trial after another."""
+        return np.concatenate([state.late_champions for state in self._states.values()])
 
     def champions(self, trial: int = 0) -> np.ndarray:
         """The best genome of each generation, (generations, genes)."""

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.models.experiments import stored_experiment_from
 from sspp_mesa.runs.folder.writer import RunWriter
 from sspp_mesa.runs.run import Run

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.tracks.cleaning import in_order, individual_rows, piece_starts
 from sspp_mesa.tracks.fitting import fit_tank, separate_arenas
-from sspp_mesa.tracks.steps import Cuts, along, cut_chords, cut_kicks, turns, wrap
+from sspp_mesa.tracks.steps import Cuts, along, cut_chords, cut_kicks, turns
 from sspp_mesa.tracks.tanks import RADIUS, Tank, parse_arena
 
 SHORTEST_STEP, LONGEST_STEP = 0.005, 1.0  # shares of R
@@ -35,7 +36,7 @@ class Trail:
         cuts = self._kicks if step is None else cut_chords(self.x, self.y, self.starts, step * RADIUS)
         steps = turns(self.x, self.y, cuts)
         distance, normal = self.tank.closest_wall(steps["x"].to_numpy(), steps["y"].to_numpy(), self.y_down)
-        return steps.assign(wall_distance=distance.clip(0), wall_angle=wrap(steps["heading"].to_numpy() - normal))
+        return steps.assign(wall_distance=distance.clip(0), wall_angle=wrapped(steps["heading"].to_numpy() - normal))
 
     def half_steps(self, step: float) -> np.ndarray:
         """The place along the rows at which each step of half that length ends."""
@@ -77,7 +78,7 @@ class Scene:
             "arena": str(self.tank),
             "source": self.tank.source,
             "radius": self.tank.radius,
-            "share_outside": np.mean(distance < -1e-9),
+            "share_outside": np.mean(distance < -1e-6),
             "share_within_0.1R": np.mean(distance < 0.1),
             "share_within_0.2R": np.mean(distance < 0.2),
             "wall_visited": np.count_nonzero(sectors) / 24,

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sspp_mesa.tracks.steps import along, wrap
+from sspp_mesa.geometry.angles import wrapped
+from sspp_mesa.tracks.steps import along
 from sspp_mesa.tracks.tanks import RADIUS, Tank
 
 _TRIES = 12
@@ -54,7 +55,7 @@ def random_walks(
     for t in range(steps):
         walks[:, t] = here
         distance, normal = tank.closest_wall(here.real, here.imag, False)
-        turn = habit(t, distance / RADIUS, wrap(heading - normal), turn) + rng.normal(0, spread)
+        turn = habit(t, distance / RADIUS, wrapped(heading - normal), turn) + rng.normal(0, spread)
         chosen = heading + turn
         blocked = np.flatnonzero(~inside(landing := here + speed * np.exp(1j * chosen)))
         if len(blocked):
@@ -71,7 +72,7 @@ def random_walks(
     return walks
 
 
-def film(
+def simulate_tracker(
     lives: list[np.ndarray], rng: np.random.Generator, frames_a_step: float, noise: float, piece_steps: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Frame numbers and positions (x + iy) as a tracker would save these lives, one after another.

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
+from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.numerics.compile import kernel
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.tanks import RADIUS
@@ -83,11 +84,6 @@ def along(values: np.ndarray, at: np.ndarray) -> np.ndarray:
     return values[row] + (at - row) * (values[np.minimum(row + 1, len(values) - 1)] - values[row])
 
 
-def wrap(angle: np.ndarray) -> np.ndarray:
-    """Radians, into [-π, π)."""
-    return (angle + np.pi) % (2 * np.pi) - np.pi
-
-
 def turns(x: np.ndarray, y: np.ndarray, cuts: Cuts) -> pd.DataFrame:
     """A row for each vertex between two steps of one piece, of a path in model px.
 
@@ -106,7 +102,7 @@ def turns(x: np.ndarray, y: np.ndarray, cuts: Cuts) -> pd.DataFrame:
             "x": x[inner],
             "y": y[inner],
             "heading": heading[inner - 1],
-            "turn": wrap(heading[inner] - heading[inner - 1]),
+            "turn": wrapped(heading[inner] - heading[inner - 1]),
             "length": np.hypot(dx[inner], dy[inner]),
         },
         copy=False,

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import shapely.affinity
 
 from sspp_mesa.errors import InputError, suggest
 from sspp_mesa.geometry.arenas import MOST_CORNERS, Arena, build_arena
+from sspp_mesa.geometry.finding import closest_wall
 from sspp_mesa.tracks import limits
 
 RADIUS = 300.0  # px: every tank is scaled so that its R is that of the paper's arena
@@ -96,21 +96,11 @@ class Tank:
 
     def closest_wall(self, x: np.ndarray, y: np.ndarray, y_down: bool) -> tuple[np.ndarray, np.ndarray]:
         """For positions in model px: the distance (px, negative outside) and the wall's outward normal (radians)."""
-        if self.shape == "circle":
-            return RADIUS - np.hypot(x - RADIUS, y - RADIUS), np.arctan2(y - RADIUS, x - RADIUS)
-        if self.shape == "rectangle":
-            width, height = self._size * (RADIUS / self.radius)
-            distances = np.array([y, width - x, height - y, x])  # ties go south, east, north, west, as for agents
-            return distances.min(axis=0), (distances.argmin(axis=0) - 1) * (np.pi / 2)
-        outline = shapely.Polygon(self.settings(y_down)["outline"])
-        corners, here = np.array(outline.exterior.coords) @ [1, 1j], x + 1j * y
-        to_wall = np.full(len(here), np.inf, complex)
-        for a, b in pairwise(corners):
-            if a != b:
-                to_edge = a + ((here - a) / (b - a)).real.clip(0, 1) * (b - a) - here
-                to_wall = np.where(np.abs(to_edge) < np.abs(to_wall), to_edge, to_wall)
-        sign = np.where(shapely.intersects_xy(outline, x, y), 1, -1)
-        return sign * np.abs(to_wall), np.angle(sign * to_wall)
+        return closest_wall(self._model_arenas[y_down], x, y)
+
+    @cached_property
+    def _model_arenas(self) -> list[Arena]:
+        return [self.in_model(y_down).model_arena for y_down in (False, True)]
 
     @cached_property
     def _upright(self) -> shapely.Polygon:

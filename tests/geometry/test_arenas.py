@@ -7,7 +7,7 @@ from numpy import pi
 from pytest import approx
 
 import sspp_mesa as sspp
-from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import draw_starts
 from tests.reference_model import wrapped
 
 SQUARE = [[0, 0], [600, 0], [600, 600], [0, 600]]
@@ -68,7 +68,7 @@ def test_a_start_on_a_slanting_or_curved_wall_cannot_escape():
 
 
 def test_starts_are_uniform_over_free_space():
-    x, y, _ = random_starts(polygon(ELL), np.random.default_rng(0), 30_000).T
+    x, y, _ = draw_starts(polygon(ELL), np.random.default_rng(0), 30_000).T
     assert np.histogram2d(x, y, 2, [[0, 600]] * 2)[0].ravel() / 30_000 == approx([1 / 3, 1 / 3, 1 / 3, 0], abs=0.01)
 
 
@@ -81,7 +81,7 @@ def test_random_polygons_agree_with_shapely(seed, corners):
         experiment = polygon(outline[:: rng.choice([1, -1])], [[[380, 380], [430, 385], [400, 420]]])
     except sspp.InputError:
         assume(False)
-    starts = random_starts(experiment, rng, 200)
+    starts = draw_starts(experiment, rng, 200)
     starts[:, 2] = rng.uniform(-pi, pi, 200)
     first = sspp.record(experiment, STRAIGHT, starts, steps=0)
     free = shapely.Polygon(outline).difference(shapely.Polygon(experiment.obstacles[0]))

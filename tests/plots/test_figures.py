@@ -8,7 +8,7 @@ from PIL import Image
 
 from sspp_mesa import analysis, plots
 from sspp_mesa.errors import InputError
-from sspp_mesa.plots.animations import path_film, write_gif
+from sspp_mesa.plots.animations import path_animation, write_gif
 from sspp_mesa.plots.comparisons import draw_learning
 
 RULE = analysis.FishRule().rule(bins=(4, 4))
@@ -58,12 +58,12 @@ def test_a_first_mean_far_below_the_rest_is_named_and_not_shown(ax, first, label
     assert -100 < ax.get_ylim()[0] < -20
 
 
-def test_a_film_keeps_the_path_behind_its_tail_and_shows_none_ahead(tmp_path):
+def test_a_animation_keeps_the_path_behind_its_tail_and_shows_none_ahead(tmp_path):
     life = pd.DataFrame({"x": np.linspace(1, 8, 30), "y": 4.5})
-    film = path_film(life, SQUARE, "魚")
-    write_gif(film, tmp_path / "life.gif")
+    animation = path_animation(life, SQUARE, "魚")
+    write_gif(animation, tmp_path / "life.gif")
     with Image.open(tmp_path / "life.gif") as gif:
         gif.seek(20)  # at x = 5.8, with a tail back to 2.9
         pixels = np.asarray(gif.convert("L"))[::-1]
-    (behind, row), (ahead, _) = film.figure.axes[0].transData.transform([(2, 4.5), (7, 4.5)]).astype(int)
+    (behind, row), (ahead, _) = animation.figure.axes[0].transData.transform([(2, 4.5), (7, 4.5)]).astype(int)
     assert pixels[row - 2 : row + 3, behind].min() < 128 < pixels[row - 2 : row + 3, ahead].min()

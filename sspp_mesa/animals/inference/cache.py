@@ -1,4 +1,4 @@
-"""The measures of a library's simulated tracks, kept beside its runs so that each viewing is filmed once."""
+"""The measures of a library's simulated tracks, cached beside its runs so that each viewing is tracked once."""
 
 import hashlib
 from collections.abc import Callable
@@ -10,17 +10,17 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.files import read_arrays, replacing
+from sspp_mesa.numerics.disk_cache import source_digest
 
 
-def kept(folder: Path | None, identity: str, measure: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+def cached(folder: Path | None, identity: str, measure: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     """`measure()`, from `folder` if this very code has stored it there under `identity`.
 
     A file that is damaged, or cannot be written, costs only the time to measure again.
     """
     if folder is None:
         return measure()
-    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[2].rglob("*.py")))
-    path = folder / f"measures-{hashlib.sha256(code + identity.encode()).hexdigest()[:16]}.npz"
+    path = folder / f"measures-{hashlib.sha256((source_digest() + identity).encode()).hexdigest()[:16]}.npz"
     with suppress(InputError, KeyError):
         stored = read_arrays(path, "")
         index = pd.MultiIndex.from_arrays([stored["candidate"], stored["trial"]], names=["candidate", "trial"])

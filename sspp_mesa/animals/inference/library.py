@@ -1,4 +1,4 @@
-"""The candidates of an inference: evolved once for an arena and a step, then filmed as the animal was."""
+"""The candidates of an inference: evolved once for an arena and a step, then tracked as the animal was."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -11,18 +11,18 @@ import pandas as pd
 
 from sspp_mesa.analysis.matching import DECOY, Matcher
 from sspp_mesa.analysis.movement import movement_measures
-from sspp_mesa.animals.inference.cache import kept
+from sspp_mesa.animals.inference.cache import cached
 from sspp_mesa.errors import InputError
 from sspp_mesa.models.experiments import preset
 from sspp_mesa.models.wall.kernels.recorder import record
-from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import draw_starts
 from sspp_mesa.runs.evolve import Progress, evolve_all
 from sspp_mesa.runs.run import Run
 from sspp_mesa.runs.storing import default_folder
 from sspp_mesa.tracks.cleaning import wild_positions
 from sspp_mesa.tracks.fitting import fit_tank
 from sspp_mesa.tracks.scenes import Trail
-from sspp_mesa.tracks.simulation import film, random_habits, random_walks
+from sspp_mesa.tracks.simulation import random_habits, random_walks, simulate_tracker
 from sspp_mesa.tracks.tanks import RADIUS, Tank
 
 NULL = "random walk"
@@ -58,7 +58,9 @@ class Library:
 
     def matcher(self, viewing: Viewing) -> Matcher:
         if viewing not in self._matchers:
-            self._matchers[viewing] = Matcher(kept(self.folder, self._identity(viewing), lambda: self._film(viewing)))
+            self._matchers[viewing] = Matcher(
+                cached(self.folder, self._identity(viewing), lambda: self._simulate(viewing))
+            )
         return self._matchers[viewing]
 
     def lives(self, steps: int, each: int, rng: np.random.Generator) -> Iterator[tuple[str, int, list[np.ndarray]]]:
@@ -82,7 +84,7 @@ class Library:
         """All that the measures depend on, but for the code."""
         return repr((str(self.tank), self.step, viewing, [run.experiment for run in self.runs.values()]))
 
-    def _film(self, viewing: Viewing) -> pd.DataFrame:
+    def _simulate(self, viewing: Viewing) -> pd.DataFrame:
         """A row of measures for each simulated track, indexed by `candidate` and `trial`."""
         rng = np.random.default_rng([self.experiment.seed, viewing.window, viewing.piece])
         rows, index = [], []
@@ -95,7 +97,7 @@ class Library:
         """The animal's frames a step and its tracker's errors are not known, so agents get a range of both."""
         frames_a_step = rng.choice(np.array([1, rng.integers(2, 7), rng.uniform(1.5, 6)]))
         noise = 0 if rng.random() < 0.1 else self.experiment.speed * np.exp(rng.uniform(np.log(0.005), np.log(0.12)))
-        frames, points = film(lives, rng, frames_a_step, noise, viewing.piece * rng.uniform(0.7, 1.5))
+        frames, points = simulate_tracker(lives, rng, frames_a_step, noise, viewing.piece * rng.uniform(0.7, 1.5))
         if rng.random() < 0.5:  # false detections, of which cleaning misses the near ones
             false = rng.random(len(points)) < np.exp(rng.uniform(np.log(0.0002), np.log(0.01)))
             points[false] = self.experiment.geometry.draw_points(rng, false.sum()) @ [1, 1j]
@@ -133,7 +135,7 @@ def evolve_library(
 
 def agent_lives(experiment: Any, genomes: np.ndarray, steps: int, rng: np.random.Generator) -> list[list[np.ndarray]]:
     """For each genome, `steps` steps (x + iy) from anywhere in a life. One that dies sooner lives up to four times."""
-    starts = random_starts(experiment, rng, len(genomes) * _LIVES)
+    starts = draw_starts(experiment, rng, len(genomes) * _LIVES)
     frame = record(experiment, genomes.repeat(_LIVES, axis=0), starts)
     step, agent = frame.index.codes
     points = np.empty((len(starts), step[-1] + 1), complex)

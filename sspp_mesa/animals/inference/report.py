@@ -11,7 +11,7 @@ from sspp_mesa.animals.measure import describe_arenas
 from sspp_mesa.animals.report import add_recordings, write_summary
 from sspp_mesa.animals.words import title_of
 from sspp_mesa.plots.inference import paths_figure, ranking_figure
-from sspp_mesa.reports.page import Report, report_files
+from sspp_mesa.plots.page import Report, report_files
 
 FILES = [*report_files("ranking paths arenas", "ranking measures individuals confusion arenas files"), "summary.json"]
 _STEPS_DRAWN = 400

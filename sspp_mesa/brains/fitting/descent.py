@@ -1,22 +1,21 @@
-"""Least squares for many small nets at once. Genomes are the rows of an array, laid out as in the wall model."""
+"""Least squares for many small nets at once. Each row of an array is the genome of a one-output `Perceptron`."""
 
 import numpy as np
 
-from sspp_mesa.analysis.angles import wrapped
+from sspp_mesa.geometry.angles import wrapped
 
-MAX_TURN = 6.28
 _DECAY = 1e-10  # a cost on squared genes, which keeps them finite where the samples leave them free
 _SETTLED = 1e-6  # a step that gains less than this share of the cost ends a descent
 _LEAST_DAMPING, _MOST_DAMPING = 1e-10, 1e4
 
 
-def forward(genomes: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def forward(genomes: np.ndarray, inputs: np.ndarray, max_turn: float) -> tuple[np.ndarray, np.ndarray]:
     """The hidden units, (nets, hidden, samples), and the turn in radians, (nets, samples)."""
     layers = layers_of(genomes, len(inputs))
     units = layers[:, :-2].transpose(0, 2, 1) @ inputs
     units += layers[:, -1, :, None]
     units = _logistic(units)
-    return units, (_logistic((layers[:, -2, None] @ units)[:, 0] + genomes[:, -1:]) - 0.5) * MAX_TURN
+    return units, (_logistic((layers[:, -2, None] @ units)[:, 0] + genomes[:, -1:]) - 0.5) * max_turn
 
 
 def layers_of(genomes: np.ndarray, inputs: int) -> np.ndarray:
@@ -36,12 +35,13 @@ def _logistic(values: np.ndarray) -> np.ndarray:
 class Descent:
     """Levenberg-Marquardt on `inputs`, (inputs, samples), and `turn`, with a `weight` that sums to 1."""
 
-    def __init__(self, inputs: np.ndarray, turn: np.ndarray, weight: np.ndarray) -> None:
+    def __init__(self, inputs: np.ndarray, turn: np.ndarray, weight: np.ndarray, max_turn: float) -> None:
+        self.max_turn = max_turn
         self.inputs, self.turn, self.weight, self._root = inputs, turn, weight, np.sqrt(weight)
 
     def costs(self, genomes: np.ndarray) -> np.ndarray:
         """Each net's mean squared error, taken the short way round the circle."""
-        return wrapped(forward(genomes, self.inputs)[1] - self.turn) ** 2 @ self.weight
+        return wrapped(forward(genomes, self.inputs, self.max_turn)[1] - self.turn) ** 2 @ self.weight
 
     def improve(self, genomes: np.ndarray, steps: int, circular: bool = True) -> np.ndarray:
         """The nets once each has settled, or has tried that many steps."""
@@ -68,12 +68,12 @@ class Descent:
 
     def _linearised(self, genomes: np.ndarray, circular: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The cost, with half its Gauss-Newton curvature and half its slope."""
-        units, turn = forward(genomes, self.inputs)
+        units, turn = forward(genomes, self.inputs, self.max_turn)
         (nets, hidden, samples), inputs = units.shape, len(self.inputs)
         rows = np.empty((nets, genomes.shape[1] + 1, samples))  # the error's slope along each gene, then the error
         by_layer = rows[:, :-2].reshape(nets, inputs + 2, hidden, samples)
         rows[:, -1] = self._root * (wrapped(turn - self.turn) if circular else turn - self.turn)
-        rows[:, -2] = self._root * (MAX_TURN / 4 - turn**2 / MAX_TURN)
+        rows[:, -2] = self._root * (self.max_turn / 4 - turn**2 / self.max_turn)
         np.multiply(units, rows[:, -2, None], out=by_layer[:, -2])
         np.subtract(1, units, out=units)
         units *= layers_of(genomes, inputs)[:, -2, :, None]

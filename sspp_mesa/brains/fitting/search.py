@@ -89,7 +89,7 @@ def _grown(genomes: np.ndarray, inputs: int, rng: np.random.Generator) -> np.nda
 def _pruned(descent: Descent, genomes: np.ndarray) -> np.ndarray:
     """Each net without each of its neurons, whose work the others take over as well as they can."""
     root, smaller = np.sqrt(descent.weight), []
-    every_unit = forward(genomes, descent.inputs)[0]
+    every_unit = forward(genomes, descent.inputs, descent.max_turn)[0]
     for layers, bias, units in zip(layers_of(genomes, len(descent.inputs)), genomes[:, -1], every_unit, strict=True):
         for gone in range(len(units)):
             others = np.vstack([np.delete(units, gone, axis=0) * root, root])

@@ -1,16 +1,19 @@
 """CMA-ES, from the `cma` package."""
 
 from functools import reduce
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.evolution.problem import Problem, as_genomes
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.settings import Settings, setting
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.evolution.streams import Purpose, stream
+
+LARGEST_POPULATION = 10_000
 
 # The package saves only by pickle. These are the numbers that it carries from one generation to the next, by the
 # part of its strategy that holds them. The last part has a matrix only once the covariance has grown very narrow.
@@ -26,10 +29,24 @@ _REMEMBERED = {
 _PATHS = [f"{part}.{name}".lstrip(".") for part, names in _REMEMBERED.items() for name in names.split()]
 
 
+class CmaSettings(Settings):
+    sigma: float = setting(
+        0.05, "First step size of CMA-ES", "share of the gene range", {"search": "cmaes"}, gt=0, le=1
+    )
+
+    @model_validator(mode="after")
+    def _population_suits_it(self) -> Self:
+        if self.search == "cmaes" and not 4 <= self.population <= LARGEST_POPULATION:
+            raise ValueError(
+                f"population = {self.population}: CMA-ES takes 4 to {LARGEST_POPULATION:,}. Try population = 64"
+            )
+        return self
+
+
 class CmaSearch:
     """Draws each generation from a normal distribution, which moves and stretches towards the better genomes."""
 
-    def __init__(self, experiment: Experiment, problem: Problem, origin: np.ndarray | None) -> None:
+    def __init__(self, experiment: CmaSettings, problem: Problem, origin: np.ndarray | None) -> None:
         import cma  # slow to import, and most runs never need it
 
         low, high = problem.gene_range

@@ -1,3 +1,8 @@
-"""What each page may ask of the server. `static/pages/NAME.js` calls the `@call` functions of `NAME.py`."""
+"""What each page may ask of the server. `static/pages/NAME.js` calls the `@call` functions of `NAME.py`.
 
-PAGES = ("watch", "evolve", "compare", "fish", "animals", "lessons", "shell")
+The pages are listed in `__init__.pyi`, and load on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -20,7 +20,7 @@ from sspp_mesa.explorer.uploads import LARGEST_TOTAL, MOST_FILES
 from sspp_mesa.explorer.visitor import Visitor, call
 from sspp_mesa.models.experiments import preset
 from sspp_mesa.models.wall.kernels.recorder import record
-from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import draw_starts
 from sspp_mesa.runs.job import Job
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.loading import Recordings, load_recordings
@@ -103,7 +103,7 @@ def agent(
             return
     for state in Job(experiment, None).advance(0, pool):
         yield {"generation": state.generations, "of": experiment.generations}
-    lives = record(experiment, state.champion, random_starts(experiment, np.random.default_rng(seed), 8))
+    lives = record(experiment, state.champion, draw_starts(experiment, np.random.default_rng(seed), 8))
     life = lives.xs(lives.groupby("AgentID").size().idxmax(), level="AgentID")
     # Its mean turns come from steps cut as the animal's were.
     trail = Trail(life["x"].to_numpy(), life["y"].to_numpy(), np.zeros(1, int), chosen.tank)

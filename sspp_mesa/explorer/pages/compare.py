@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, NonNegativeInt
 
-from sspp_mesa.analysis.individuals import TOLERANCE, equally_good, resemblance
+from sspp_mesa.analysis.individuals import TOLERANCE, resemblance
 from sspp_mesa.analysis.rules import mean_rule_of, rule_of
-from sspp_mesa.evolution.loop import LATE_GENERATIONS
 from sspp_mesa.explorer.visitor import Visitor, call
 from sspp_mesa.explorer.wall import brains, views
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import centre_start, random_starts
+from sspp_mesa.models.wall.starts import centre_start, draw_starts
+from sspp_mesa.reports.wall.measures import Measures
 from sspp_mesa.runs.run import Run
 
 SHOWN = 4
@@ -61,11 +61,8 @@ def individuals(visitor: Visitor, source: str, seed: Any = None) -> Iterator[dic
 def _equally_good(run: Run) -> tuple[list[dict[str, Any]], np.ndarray, dict[str, Any]]:
     run.champion(0)  # raises if it has not begun
     experiment, trials = brains.as_shown(run.experiment), run.trials[:MOST_TRIALS]
-    late = run.history[run.history["trial"].isin(trials)].groupby("trial").tail(LATE_GENERATIONS)
-    genomes = np.concatenate([run.champions(trial)[-LATE_GENERATIONS:] for trial in trials])
-    rounds = views.play(experiment, genomes, views.standard_starts(experiment))
-    scores = (rounds.score if np.isfinite(rounds.score).all() else rounds.cells).mean(axis=1)
-    good = equally_good(late.reset_index(drop=True).assign(score=scores))
+    measures = Measures(Run(experiment, [run.state(trial, whole=False) for trial in trials]))
+    genomes, good = measures.genomes, measures.equally_good
     # The best of each trial first: champions of one trial are close kin.
     rows = good.groupby("trial").cumcount().sort_values(kind="stable").index[:SHOWN]
     mean = mean_rule_of(experiment, np.concatenate([run.champions(trial) for trial in trials]))
@@ -82,7 +79,7 @@ def _shared_start(experiments: list[WallExperiment], seed: Any) -> list[np.ndarr
     """
     starts = np.array([centre_start(experiment) for experiment in experiments])
     if seed is not None:
-        starts = random_starts(experiments[0], np.random.default_rng(brains.wall_experiment({"seed": seed}).seed), 200)
+        starts = draw_starts(experiments[0], np.random.default_rng(brains.wall_experiment({"seed": seed}).seed), 200)
     inside = np.all([experiment.geometry.contains(*starts.T[:2]) for experiment in experiments], axis=0)
     return [starts[inside][0] if inside.any() else centre_start(experiment) for experiment in experiments]
 

@@ -10,17 +10,18 @@ from mesa import DataCollector
 from pydantic import Field, NonNegativeInt
 
 from sspp_mesa import gallery
-from sspp_mesa.analysis.groups import SCHOOLING, group_measures, group_order
+from sspp_mesa.analysis.groups import SCHOOLING, group_order
 from sspp_mesa.errors import InputError
 from sspp_mesa.explorer import library
 from sspp_mesa.explorer.visitor import Visitor, call
+from sspp_mesa.models.school.hand_written import HAND_WRITTEN
 from sspp_mesa.models.school.kernels.recorder import COLUMNS
-from sspp_mesa.models.school.kernels.state import DEPTH
 from sspp_mesa.models.school.model import SchoolModel
+from sspp_mesa.models.school.motion import DEPTH
 from sspp_mesa.models.school.objectives import score_lives
-from sspp_mesa.models.school.problem import HAND_WRITTEN_NAME
 from sspp_mesa.models.school.senses import INPUT_NAMES
-from sspp_mesa.models.school.settings import SchoolExperiment
+from sspp_mesa.models.school.settings import SAMPLE_EVERY, SchoolExperiment
+from sspp_mesa.reports.school.judging import measure
 
 MOST_FISH = 100
 STEPS = 2000
@@ -41,7 +42,7 @@ BRAINS = {
         "food": "Food alone",
         "risk": "Risk alone",
         "tank-blind": "Evolved blind, in a tank",
-        HAND_WRITTEN_NAME: "Hand-written",
+        HAND_WRITTEN: "Hand-written",
         "random": "Not evolved",
     },
 }
@@ -104,7 +105,7 @@ def swim(
         order = group_order(_frame(states[first:end]), least=1)[_ORDER].to_numpy()
         yield {"first": first, "states": states[first:end], "felt": felt[first:end], "order": order}
 
-    measures = group_measures(_frame(states[::10], every=10))
+    measures = measure(pd.concat({0: _frame(states[::SAMPLE_EVERY], SAMPLE_EVERY)}, names=["group"]))
     track = model.track
     assert track is not None
     yield {
@@ -115,7 +116,7 @@ def swim(
 
 
 def warm_up() -> None:
-    for brain in "travel", HAND_WRITTEN_NAME:
+    for brain in "travel", HAND_WRITTEN:
         list(swim(Visitor(), brain, fish=2))
 
 
@@ -127,7 +128,7 @@ def _chosen(brain: str, run: str | None, trial: int, seed: int) -> tuple[SchoolE
             raise InputError(f'"{run[:100]}" is a run of the wall model. Open it on the Watch page.')
         return opened.experiment, opened.champion(trial), opened.trials
     plain = SchoolExperiment()
-    if brain in ("random", HAND_WRITTEN_NAME):
+    if brain in ("random", HAND_WRITTEN):
         return plain, np.random.default_rng([seed, 1]).random(plain.genes) if brain == "random" else brain, []
     if brain not in gallery.names("school"):
         raise InputError(f'There is no fish brain called "{brain[:60]}". Choose one from the list.')

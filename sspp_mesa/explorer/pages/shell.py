@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt
 from sspp_mesa.explorer import library
 from sspp_mesa.explorer.visitor import Visitor, call
 
+PAGE_OF = {"wall": "watch", "school": "fish"}  # where each model's runs are shown
 FileName = Annotated[str, Field(max_length=300)]
 
 
@@ -16,7 +17,7 @@ def opening(visitor: Visitor) -> dict[str, str] | None:
     if (featured := library.featured()) is None:
         return None
     name, model = featured
-    return {"page": "watch" if model == "wall" else "fish", "run": name}
+    return {"page": PAGE_OF.get(model, "watch"), "run": name}
 
 
 @call

@@ -20,9 +20,8 @@ from sspp_mesa.models.wall.columns import columns_of
 from sspp_mesa.models.wall.kernels.recorder import record
 from sspp_mesa.models.wall.model import ArenaModel
 from sspp_mesa.models.wall.objectives import score_rounds
-from sspp_mesa.models.wall.problem import WallProblem
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import centre_start, random_starts
+from sspp_mesa.models.wall.starts import centre_start, draw_starts
 
 FIRST_STEPS = 120  # few, so that an edit shows at once
 MOST_AT_ONCE = 500
@@ -102,7 +101,7 @@ def vary(visitor: Visitor, settings: Settings, genome: list[float], afresh: bool
     """A child of this brain, as evolution would make one; or, `afresh`, a brain like those of generation 0."""
     experiment, rng = brains.wall_experiment(settings), np.random.default_rng()
     if afresh:
-        return brains.brain_view(experiment, rng.uniform(*WallProblem.gene_range, experiment.genes).round(2))
+        return brains.brain_view(experiment, rng.uniform(*experiment.brain.gene_range, experiment.genes).round(2))
     return brains.brain_view(experiment, mutate(brains.checked_genome(experiment, genome), experiment, rng))
 
 
@@ -110,7 +109,7 @@ def vary(visitor: Visitor, settings: Settings, genome: list[float], afresh: bool
 def draw_start(visitor: Visitor, settings: Settings, seed: Any) -> list[float]:
     """The start that a seed gives, which is the one that `sspp replay --seed` takes."""
     experiment = brains.wall_experiment(settings | {"seed": seed})
-    return random_starts(experiment, np.random.default_rng(experiment.seed), 1)[0].tolist()
+    return draw_starts(experiment, np.random.default_rng(experiment.seed), 1)[0].tolist()
 
 
 @call
@@ -131,7 +130,7 @@ def live(visitor: Visitor, settings: Settings, genome: list[float], start: Start
             "layers": [experiment.inputs, experiment.hidden, experiment.outputs],
             "neurons": brains.neuron_names(experiment),
             "genes": brains.gene_names(experiment),
-            "wiring": brains.wiring(experiment),
+            "wiring": experiment.brain.wiring(),
             "maps": views.hidden_maps(experiment, genes),
         },
         **life.take(FIRST_STEPS - 1),

@@ -1,12 +1,13 @@
 """Compiling and importing before the first visitor needs it."""
 
 import logging
-from importlib import import_module
 from threading import Thread
 
 from solara.server.kernel_context import without_context
 
-from sspp_mesa.explorer.pages import PAGES
+from sspp_mesa.explorer import pages
+
+_ORDER = ("watch", "evolve", "compare", "fish", "animals", "lessons")
 
 
 def warm_up_in_background() -> None:
@@ -16,9 +17,9 @@ def warm_up_in_background() -> None:
 
 
 def _warm_up() -> None:
-    for name in PAGES:
+    for name in _ORDER:
         try:
-            page = import_module(f"sspp_mesa.explorer.pages.{name}")
+            page = getattr(pages, name)
             if hasattr(page, "warm_up"):
                 page.warm_up()
         except Exception:

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from sspp_mesa import gallery
+from sspp_mesa.brains.perceptron import Perceptron
+from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.errors import InputError
 from sspp_mesa.explorer import library
 from sspp_mesa.explorer.controls import PATHS, changed_settings, require_at_most, visitor_experiment
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.numerics.arrays import genome_array
 from sspp_mesa.papers.lecheval2023.champions import SHIPPED, shipped_run
 from sspp_mesa.runs.run import Run
 
@@ -42,9 +43,11 @@ def brain_of(source: str, trial: int = 0) -> tuple[WallExperiment, np.ndarray, l
 
 
 def from_file(champion: gallery.Champion) -> tuple[WallExperiment, np.ndarray]:
-    """The brain in a genome file. A bare list of 4H + 1 genes is taken to be the paper's kind of brain."""
+    """The brain in a genome file. A bare list of genes is taken to be the paper's kind of brain."""
     settings = {name: value for name, value in champion.settings.items() if name not in PATHS}
-    experiment = as_shown(visitor_experiment(settings or {"hidden": max(1, len(champion.genome) // 4)}, "wall"))
+    paper = WallExperiment()
+    bare = {"hidden": Perceptron.nearest(len(champion.genome), paper.inputs, paper.outputs).hidden}
+    experiment = as_shown(visitor_experiment(settings or bare, "wall"))
     return experiment, checked_genome(experiment, champion.genome)
 
 
@@ -62,7 +65,7 @@ def wall_experiment(settings: dict[str, Any]) -> WallExperiment:
 def checked_genome(experiment: WallExperiment, genome: Any) -> np.ndarray:
     if len(genome) != experiment.genes:
         raise InputError(f"The genome has {len(genome)} genes, and this brain needs {experiment.genes}.")
-    return genome_array(genome, experiment.genes)[0]
+    return checked_genomes(experiment.brain, genome)[0]
 
 
 def brain_view(experiment: WallExperiment, genome: np.ndarray) -> dict[str, Any]:
@@ -79,23 +82,14 @@ def output_names(experiment: WallExperiment) -> list[str]:
     return ["turn", "speed"][: experiment.outputs]
 
 
-def wiring(experiment: WallExperiment) -> list[tuple[int | None, int]]:
-    """For each gene, the neuron that it leads from (None for a bias) and to, numbered as in `activations`."""
-    inputs = range(experiment.inputs)
-    hidden = range(inputs.stop, inputs.stop + experiment.hidden)
-    outputs = range(hidden.stop, hidden.stop + experiment.outputs)
-    weights = [(i, unit) for i in inputs for unit in hidden] + [(unit, o) for o in outputs for unit in hidden]
-    return [*weights, *((None, neuron) for neuron in (*hidden, *outputs))]
-
-
 def neuron_names(experiment: WallExperiment) -> list[str]:
     hidden = [f"neuron {unit + 1}" for unit in range(experiment.hidden)]
     return [*input_names(experiment), *hidden, *output_names(experiment)]
 
 
 def gene_names(experiment: WallExperiment) -> list[str]:
-    names = neuron_names(experiment)
-    return [f"bias of {names[to]}" if at is None else f"{names[at]} → {names[to]}" for at, to in wiring(experiment)]
+    names, wiring = neuron_names(experiment), experiment.brain.wiring()
+    return [f"bias of {names[to]}" if at is None else f"{names[at]} → {names[to]}" for at, to in wiring]
 
 
 def rewired(genome: np.ndarray, old: WallExperiment, new: WallExperiment) -> np.ndarray:

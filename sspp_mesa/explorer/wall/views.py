@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.rules import rule_of
-from sspp_mesa.explorer.wall.brains import wiring
+from sspp_mesa.evolution.streams import Fresh, fresh_stream
 from sspp_mesa.geometry.arenas import CELL
-from sspp_mesa.models.user_code import UserCode
 from sspp_mesa.models.wall.kernels.recorder import record
 from sspp_mesa.models.wall.objectives import Rounds, score_rounds
 from sspp_mesa.models.wall.problem import WallProblem
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import draw_starts
 
 TEST_ROUNDS = 64
 SWARM_FRAMES = 80
@@ -43,7 +42,7 @@ def hidden_maps(experiment: WallExperiment, genome: np.ndarray) -> np.ndarray:
     """
     turn_neuron = experiment.inputs + experiment.hidden
     listeners = np.tile(genome, (experiment.hidden, 1))
-    for gene, (source, target) in enumerate(wiring(experiment)):
+    for gene, (source, target) in enumerate(experiment.brain.wiring()):
         if target == turn_neuron:
             listeners[:, gene] = np.arange(experiment.inputs, turn_neuron) == source
     output = rule_of(experiment.replace(max_turn=1), listeners, _THUMBNAIL_BINS)["turn"].to_numpy() + 0.5
@@ -52,14 +51,14 @@ def hidden_maps(experiment: WallExperiment, genome: np.ndarray) -> np.ndarray:
 
 def play(experiment: WallExperiment, genomes: np.ndarray, starts: np.ndarray) -> Rounds:
     """Every genome from every start, on this thread. The score is NaN where a run's own objective is not loaded."""
-    absent = isinstance(experiment.objective, UserCode) and not experiment.objective.is_loaded
+    absent = experiment.objective in experiment.absent_code
     problem = WallProblem(experiment.replace(objective="explore") if absent else experiment)
     return score_rounds(experiment, problem.play(genomes, np.broadcast_to(starts, (len(genomes), *starts.shape))))
 
 
 def standard_starts(experiment: WallExperiment) -> np.ndarray:
     """The same `TEST_ROUNDS` starts for every brain in an arena, so that their averages compare."""
-    return random_starts(experiment, np.random.default_rng(0), TEST_ROUNDS)
+    return draw_starts(experiment, fresh_stream(0, Fresh.EXPLORER), TEST_ROUNDS)
 
 
 def life_view(experiment: WallExperiment, genome: np.ndarray, start: np.ndarray) -> dict[str, Any]:

@@ -1,15 +1,36 @@
 """A point mass with drag: outputs in [-1, 1] set the speeds that it tends to."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from sspp_mesa.models.school.kernels.state import BODY_RADIUS, DEPTH, World
 from sspp_mesa.numerics.compile import scalar
 from sspp_mesa.numerics.maths import TAU, F, clamp, fma, greater, wrap
 
+DEPTH = 20.0  # the bed is at z = 0 and the surface here
+TOP_SPEED = 0.2
+BODY_RADIUS = 0.5
 LOWEST, HIGHEST = F(BODY_RADIUS), F(DEPTH - BODY_RADIUS)
 _TOP_SPIN = F(0.15 / TAU)
 _TOP_CLIMB = F(0.1)
 _SPIN_DRAG, _DRAG = F(0.2), F(0.1)
+
+
+class Outputs(NamedTuple):
+    """What a fish has decided, each within [-1, 1]. Positive is up, faster, and to the left."""
+
+    vertical: float
+    forward: float
+    yaw: float
+
+
+class World(NamedTuple):
+    """The settings that change without a recompile."""
+
+    mid_thrust: float  # the speed that an output of 0 tends to
+    thrust_range: float  # what an output of 1 adds to it
+    reach: float  # how far a fish's centre can be from the tank's axis; 0 in open water
+    blind: float  # 1 or 0
 
 
 @scalar
@@ -22,6 +43,16 @@ def turn(heading: float, spin: float, output: float) -> tuple[float, float]:
     """The new heading, within [-0.5, 0.5] turns, and spin. A positive output turns to the left."""
     spin = _tend(spin, _TOP_SPIN, output, _SPIN_DRAG)
     return wrap(heading + spin), spin
+
+
+def next_spin(spin: float, yaw: float) -> float:
+    """The turn that a fish with this spin is about to make, in turns."""
+    return spin + float(_SPIN_DRAG) * (float(_TOP_SPIN) * yaw - spin)
+
+
+def yaw_for(spin: float, wanted: float) -> float:
+    """The inverse of `next_spin`. It may be beyond what a brain can ask."""
+    return (spin + (wanted - spin) / float(_SPIN_DRAG)) / float(_TOP_SPIN)
 
 
 @scalar

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from sspp_mesa.models.school.kernels.state import DEPTH, TOP_SPEED
-from sspp_mesa.models.school.settings import SAMPLE_EVERY, SchoolExperiment
+from sspp_mesa.geometry.angles import resultant_length, wrapped
+from sspp_mesa.models.school.motion import DEPTH, TOP_SPEED
+from sspp_mesa.models.school.settings import ARGUMENTS, SAMPLE_EVERY, SchoolExperiment
 from sspp_mesa.models.school.track import Neighbours, Track, first_visits, neighbours, pursuer_distance
+from sspp_mesa.models.user_code import UserCode
 
 EDGE = 2.0  # closer than this to the surface or the bed is penalised
 PURSUER_LEAVES = 200  # step
@@ -20,7 +22,8 @@ PURSUER_HAZARD = 0.06  # a sample, at no distance; at a third of this, fish sett
 
 def score_lives(track: Track, experiment: SchoolExperiment) -> np.ndarray:
     """Each life's score, less the penalty for time at the surface or the bed."""
-    score = OBJECTIVES[experiment.objective](track, experiment)
+    objective = experiment.objective
+    score = _users(track, objective) if isinstance(objective, UserCode) else OBJECTIVES[objective](track, experiment)
     if experiment.surface_penalty:
         score = score - np.abs(score) * experiment.surface_penalty * _mean(at_edge(track.z))
     return score
@@ -68,7 +71,7 @@ def travel(track: Track, experiment: SchoolExperiment) -> np.ndarray:
 
 def food(track: Track, experiment: SchoolExperiment) -> np.ndarray:
     """The share of samples at which a fish is the first in its cell."""
-    return first_visits(track.x[:, :, 1:], track.y[:, :, 1:]).mean(axis=2).mean(axis=1)
+    return _eaten(track).mean(axis=2).mean(axis=1)
 
 
 def risk(track: Track, experiment: SchoolExperiment) -> np.ndarray:
@@ -78,8 +81,7 @@ def risk(track: Track, experiment: SchoolExperiment) -> np.ndarray:
 
 def forage(track: Track, experiment: SchoolExperiment) -> np.ndarray:
     """Food, counted by the chance of being alive to eat it."""
-    eaten = first_visits(track.x[:, :, 1:], track.y[:, :, 1:])
-    return (_survival(_hazard(neighbours(track), 0.05)) * eaten).mean(axis=2).mean(axis=1)
+    return (_survival(_hazard(neighbours(track), 0.05)) * _eaten(track)).mean(axis=2).mean(axis=1)
 
 
 def pursuit(track: Track, experiment: SchoolExperiment) -> np.ndarray:
@@ -94,6 +96,29 @@ OBJECTIVES: dict[str, Callable[[Track, SchoolExperiment], np.ndarray]] = {
     objective.__name__: objective
     for objective in (disperse, aggregate, gaussians, staged, travel, food, risk, forage, pursuit)
 }
+
+
+def _users(track: Track, code: UserCode) -> np.ndarray:
+    """The mean of a user's function, and `food` for its `cells`. NaN where a stored run's code is absent."""
+    if not code.is_loaded:
+        return np.full(len(track.x), np.nan)
+    near, (_, fish, samples) = neighbours(track), track.x.shape
+    east, north = (part(track.heading).sum(axis=1, keepdims=True) for part in (np.cos, np.sin))
+    values = track._asdict() | {
+        "age": SAMPLE_EVERY * np.arange(samples),
+        "neighbour_distance": near.distance,
+        "neighbour_angle": wrapped(near.heading - track.heading),
+        "company": near.company,
+        "centre_distance": _lengths(_offsets(track)),
+        "polarisation": resultant_length(east, north, fish),
+    }
+    after_start = [np.broadcast_to(values[name], track.x.shape)[:, :, 1:] for name in ARGUMENTS]
+    points = code.apply(ARGUMENTS, after_start).mean(axis=2, dtype=float).mean(axis=1)
+    return points + code.cells * _eaten(track).mean(axis=2).mean(axis=1) if code.cells else points
+
+
+def _eaten(track: Track) -> np.ndarray:
+    return first_visits(track.x[:, :, 1:], track.y[:, :, 1:])
 
 
 def _mean(values: np.ndarray) -> np.ndarray:

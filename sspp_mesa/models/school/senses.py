@@ -2,6 +2,8 @@
 
 # ruff: noqa: E741
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sspp_mesa.numerics.compile import scalar
@@ -10,15 +12,26 @@ from sspp_mesa.numerics.maths import F, fma, greater
 LATERAL_LINE = ("front", "back", "left", "right", "top", "bottom")
 FRONT_PATCHES = tuple(f"{row} {side}" for row in ("upper", "level", "lower") for side in ("left", "centre", "right"))
 REAR_GRID = tuple(f"{row} {side} behind" for row in ("upper", "lower") for side in ("left", "right"))
-PERFECT = (
-    *(f"group {way}" for way in ("ahead", "left", "above")),
-    *(f"their {motion}" for motion in ("heading ahead", "heading left", "climb")),
-    *(f"close {way}" for way in ("ahead", "left", "above")),
-)
+
+
+class Perfect(NamedTuple):
+    """The inputs of a fish with perfect information."""
+
+    group_ahead: float
+    group_left: float
+    group_above: float
+    their_heading_ahead: float
+    their_heading_left: float
+    their_climb: float
+    close_ahead: float
+    close_left: float
+    close_above: float
+
+
 INPUT_NAMES = {
     "retina": (*LATERAL_LINE, *FRONT_PATCHES, "behind"),
     "rear-grid": (*LATERAL_LINE, *FRONT_PATCHES, *REAR_GRID),
-    "perfect": PERFECT,
+    "perfect": tuple(name.replace("_", " ") for name in Perfect._fields),
 }
 
 Triple = tuple[float, float, float]
@@ -92,7 +105,7 @@ def rear_grid(l: float, u: float, seen: float) -> tuple[float, float, float, flo
 
 
 @scalar
-def perfect(way: Triple, d: float, motion: Triple, share: float) -> tuple[float, ...]:
+def perfect(way: Triple, d: float, motion: Triple, share: float) -> Perfect:
     """One neighbour's part of the nine sums. `motion` is its heading, forward and left, and its climb less mine."""
     weight = share * brightness(d)
     pull = F(0.1) * weight
@@ -100,14 +113,14 @@ def perfect(way: Triple, d: float, motion: Triple, share: float) -> tuple[float,
     push = F(1) / (damped * damped * d)
     f, l, u = way
     ahead, left, climb = motion
-    return (
-        pull * f,
-        pull * l,
-        pull * u,
-        weight * ahead,
-        weight * left,
-        F(10) * weight * climb,
-        push * f,
-        push * l,
-        push * u,
+    return Perfect(
+        group_ahead=pull * f,
+        group_left=pull * l,
+        group_above=pull * u,
+        their_heading_ahead=weight * ahead,
+        their_heading_left=weight * left,
+        their_climb=F(10) * weight * climb,
+        close_ahead=push * f,
+        close_left=push * l,
+        close_above=push * u,
     )

@@ -1,25 +1,37 @@
 """The school model's settings."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, field_validator
 
-from sspp_mesa.evolution.settings import Experiment, restated, setting
+from sspp_mesa.brains.protocol import Brain
+from sspp_mesa.brains.zaera import ZaeraNet
+from sspp_mesa.evolution.experiment import restated
+from sspp_mesa.evolution.settings import setting
+from sspp_mesa.models.school.motion import Outputs
+from sspp_mesa.models.school.presets import PRESETS
+from sspp_mesa.models.school.senses import INPUT_NAMES
+from sspp_mesa.models.settings import ModelExperiment
+from sspp_mesa.models.user_code import UserCode, as_setting
 
 MOST_FISH = 2000
 MOST_STEPS = 1_000_000
 SAMPLE_EVERY = 10  # steps between the states that an objective sees
-INPUTS = {"retina": 16, "rear-grid": 19, "perfect": 9}
-OUTPUTS = 3
+# What a user's objective may ask about one fish at one sample.
+ARGUMENTS = (
+    *("x", "y", "z", "heading", "speed", "age"),
+    *("neighbour_distance", "neighbour_angle", "company", "centre_distance", "polarisation"),
+)
 _TRAVEL = {"objective": "travel"}
 
 Objective = Literal["disperse", "aggregate", "gaussians", "staged", "travel", "forage", "pursuit", "food", "risk"]
 GroupSize = Annotated[int, Field(ge=1, le=MOST_FISH, strict=True)]
 
 
-class SchoolExperiment(Experiment):
+class SchoolExperiment(ModelExperiment):
     """An experiment with groups of cloned fish. The defaults are the 1996 paper's attempt at schooling."""
 
+    PRESETS = PRESETS
     BRAIN = ("hidden", "senses")
 
     model: Literal["school"] = setting("school", "Which model is evolved")
@@ -33,7 +45,7 @@ class SchoolExperiment(Experiment):
     mutation_size: float = restated("mutation_size", 0.1)
     large_mutation_rate: float = restated("large_mutation_rate", 0.0)
 
-    objective: Objective = setting("gaussians", "What scores")
+    objective: Objective | UserCode = setting("gaussians", "What scores: one of these, or your own")
     surface_penalty: float = setting(0.0, "Share of the score lost by a life at the surface or the bed", ge=0, le=1)
     crowding: float = setting(
         2.0, "Under `travel`, the power of the share of fish that touch no other", needs=_TRAVEL, ge=0, le=64
@@ -59,19 +71,18 @@ class SchoolExperiment(Experiment):
     tank_radius: float | None = setting(None, "Radius of an upright tank; unset is open water", "bodies", ge=2, le=1000)
 
     @property
-    def inputs(self) -> int:
-        """Input neurons."""
-        return INPUTS[self.senses]
-
-    @property
-    def genes(self) -> int:
-        """The genome's length: two genes for each neuron, and one for each connection."""
-        return 2 * (self.inputs + self.hidden + OUTPUTS) + self.hidden * (self.inputs + OUTPUTS)
+    def brain(self) -> Brain:
+        return ZaeraNet(len(INPUT_NAMES[self.senses]), self.hidden, len(Outputs._fields))
 
     @property
     def samples(self) -> int:
         """States that an objective sees, counting the start."""
         return min(self.scored_steps or self.max_steps, self.max_steps) // SAMPLE_EVERY + 1
+
+    @field_validator("objective", mode="before")
+    @classmethod
+    def _known_objective(cls, value: Any) -> Any:
+        return as_setting(value, "objective", ARGUMENTS, get_args(Objective))
 
     @field_validator("extra_groups", mode="before")
     @classmethod

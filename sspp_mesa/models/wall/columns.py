@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from typing import Any
 
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.numerics.maths import TAU
 
 COLUMNS = ("x", "y", "heading", "wall_distance", "wall_angle", "turn", "cells")
 
@@ -19,6 +18,6 @@ def attrs_of(experiment: WallExperiment) -> dict[Hashable, Any]:
     return {"reach": float(experiment.geometry.clearance), "reachable_cells": experiment.geometry.reachable_cells}
 
 
-def signed_radians(angle: Any) -> Any:
-    """A wall angle in [0, 1] turns, as radians in [-π, π): 0 faces the wall, positive has it on the right."""
-    return (angle - (angle >= 0.5)) * TAU
+def signed(angle: Any) -> Any:
+    """A wall angle in [0, 1] turns, within [-0.5, 0.5): 0 faces the wall, and positive has it on the right."""
+    return angle - (angle >= 0.5)

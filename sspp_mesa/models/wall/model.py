@@ -1,116 +1,114 @@
 """The Mesa model."""
 
+import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from mesa import DataCollector, Model
-from mesa.experimental.continuous_space import ContinuousSpace
 
-from sspp_mesa import gallery
-from sspp_mesa.errors import InputError
-from sspp_mesa.models.wall.agents import SmartParticle, build_body
+from sspp_mesa.models.compiling import one_lane
+from sspp_mesa.models.mesa_base.collector import Collector, Reporters
+from sspp_mesa.models.mesa_base.model import SmartModel
+from sspp_mesa.models.mesa_base.space import Space
+from sspp_mesa.models.problem import paired
+from sspp_mesa.models.wall.agents import SmartParticle
 from sspp_mesa.models.wall.columns import attrs_of, columns_of
-from sspp_mesa.models.wall.kernels.stages import Variant
-from sspp_mesa.models.wall.kernels.state import pack_world
-from sspp_mesa.models.wall.objectives import Rounds, score_rounds
-from sspp_mesa.models.wall.presets import PRESETS
-from sspp_mesa.models.wall.problem import WallProblem
+from sspp_mesa.models.wall.kernels.single import build_single
+from sspp_mesa.models.wall.kernels.state import Variant, World, pack_world
+from sspp_mesa.models.wall.objectives import TALLIES, Rounds, score_rounds
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import checked_starts, random_starts
-from sspp_mesa.numerics.arrays import finite_array, genome_array
+from sspp_mesa.models.wall.starts import checked_starts, draw_starts
 
 MOST_AGENTS = 100_000
 _MARGIN = 0.01  # px: a point on a wall may round to just outside, where the space would raise
 
 
-class ArenaModel(Model):
-    """Smart particles in one arena. They do not sense each other, so each lives as if alone.
+class ArenaModel(SmartModel):
+    """Smart particles in one arena. Unless you make them, they do not sense each other.
 
     Args:
         experiment: an experiment or a preset's name.
-        genomes: (agents, genes), or one genome for all. The default is the preset's evolved champion,
-            or random brains if no champion has this many genes.
+        genomes: (agents, genes), one genome for all, or "random". The default is the shipped champion that suits
+            the settings.
         starts: (agents, 3) as x, y (px) and heading (radians), or one start for all. The default is random.
-        n_agents: how many agents, where neither array says.
-        rng: seeds the random defaults, in place of the experiment's `seed`.
+        n_agents: how many agents, where neither array says. The default is one, and it may be none.
+        rng: seeds every random draw. With neither this nor `seed`, each model differs.
+        agent_class: your own subclass of `SmartParticle`.
+        agent_reporters, model_reporters: more for the DataCollector to record, as Mesa takes them.
         **kwargs: any setting, such as `speed=5`.
     """
 
-    running: bool
+    EXPERIMENT, AGENT, USUAL = WallExperiment, SmartParticle, "reference"
 
     def __init__(
         self,
         experiment: WallExperiment | str = "reference",
         genomes: Any = None,
         starts: Any = None,
-        n_agents: int = 1,
+        n_agents: int | None = None,
         rng: Any = None,
+        agent_class: type[SmartParticle] = SmartParticle,
+        agent_reporters: Reporters = None,
+        model_reporters: Reporters = None,
         **kwargs: Any,
     ) -> None:
-        self.experiment = experiment = WallExperiment.for_mesa(experiment, PRESETS, kwargs)
-        seed = experiment.seed if rng is None else rng
-        super().__init__(rng=int(seed) if isinstance(seed, np.integer) else seed)
-        genomes, starts = self._cast(genomes, starts, n_agents)
-        self.variant, self.world = Variant.of(experiment), pack_world(experiment)
-        self.body = build_body(self.variant)
-        arena = experiment.geometry
+        super().__init__(experiment, genomes, rng, kwargs)
+        settings, arena = self.experiment, self.experiment.geometry
+        starts = self._starts(starts, n_agents)
         bounds = [[-_MARGIN, arena.width + _MARGIN], [-_MARGIN, arena.height + _MARGIN]]
-        self.space = ContinuousSpace(bounds, torus=False, random=self.random, n_agents=len(starts))
-        # Unlike `agents`, this keeps those that have died.
-        self.particles = [SmartParticle(self, genome, start) for genome, start in zip(genomes, starts, strict=True)]
-        self.datacollector = _ArenaCollector(experiment)
-        self.datacollector.collect(self)
+        self.space = Space(bounds, self.random, len(starts))
+
+        # The agents run the compiled code that evolution runs. Here the model, and not that code, counts the steps.
+        self.variant, self.world = Variant.of(settings), pack_world(settings, max_steps=math.inf)
+        self.stages = one_lane(build_single, World, self.variant)
+        self.unforeseen: dict[Any, bool] = {}  # agents that were changed, and whether by an override
+        self.moves: dict[int, dict[str, float]] = {}  # what those have done in this step
+
+        totals = {"alive": _alive, "mean_cells": _mean_cells}
+        collector = Collector(columns_of(settings), agent_reporters, totals, model_reporters, attrs_of(settings))
+        self._populate(agent_class, starts, collector)
 
     def step(self) -> None:
-        """Move every living agent once. The model stops when none is left, or at `max_steps`."""
-        if self.running:
-            self.agents.do("step")
-            self.datacollector.collect(self)
-            self.running = len(self.agents) > 0 and self.steps < self.experiment.max_steps
+        """Step every living agent once, in the order of their birth. It stops when none is left, or at `max_steps`."""
+        if not self.running:
+            return
+        for agent in self._catch_up():
+            agent.take_jump()
+        self.moves, changed = {}, list(self.unforeseen)
+        self.agents.do("step")
+        for agent in changed:
+            if agent.alive and agent.unique_id not in self.moves:
+                agent.stay()
+        self.datacollector.collect(self)
+        if not self.living or self.steps >= self.experiment.max_steps:
+            self.running = False
 
     @property
     def rounds(self) -> Rounds:
-        """Every agent's round so far, with arrays of shape (agents,)."""
-        return score_rounds(self.experiment, np.array([particle.tallies for particle in self.particles]))
+        """The round so far of every agent in `particles`, living or not, with arrays of shape (agents,)."""
+        return score_rounds(self.experiment, np.reshape([agent.tallies for agent in self.particles], (-1, TALLIES)))
 
-    def _cast(self, genomes: Any, starts: Any, n_agents: int) -> tuple[np.ndarray, np.ndarray]:
-        """A genome and a start for each agent."""
-        experiment = self.experiment
-        genomes = None if genomes is None else genome_array(genomes, experiment.genes)
-        starts = None if starts is None else np.atleast_2d(finite_array(starts, "starts"))
-        count = next((len(given) for given in (genomes, starts) if given is not None and len(given) != 1), n_agents)
-        if not isinstance(count, int | np.integer) or not 1 <= count <= MOST_AGENTS:
-            raise InputError(f"{count!r} agents: the Mesa model takes 1 to {MOST_AGENTS:,}. For more, use sspp.record.")
-        if starts is None:
-            starts = random_starts(experiment, self.rng, count)
-        if genomes is None:
-            genomes = gallery.load(experiment.name if experiment.name in PRESETS else "reference").genome
-            if len(genomes) != experiment.genes:
-                genomes = self.rng.uniform(*WallProblem.gene_range, (count, experiment.genes))
-        genomes = np.broadcast_to(genomes, (count, experiment.genes)).astype(np.float32, order="C")
-        return genomes, checked_starts(experiment, starts, (count, 3), "(agents, 3)")
+    def take_moves(self) -> dict[int, dict[str, float]]:
+        for agent in self.unforeseen:
+            if (turn := agent.take_jump()) and agent.unique_id in self.moves:  # its heading was written after its move
+                self.moves[agent.unique_id]["turn"] += turn
+        self.unforeseen = {agent: overrides for agent, overrides in self.unforeseen.items() if agent.alive}
+        moves, self.moves = self.moves, {}
+        return moves
 
+    def undecided(self) -> dict[int, dict[str, float]]:
+        unknown = {"turn": math.nan, "speed": math.nan}
+        return {agent.unique_id: unknown for agent, overrides in self.unforeseen.items() if overrides}
 
-class _ArenaCollector(DataCollector):
-    """Mesa's collector, whose agents' frame also says which arena it comes from."""
-
-    def __init__(self, experiment: WallExperiment) -> None:
-        super().__init__(
-            model_reporters={"alive": _alive, "mean_cells": _mean_cells},
-            agent_reporters={column: column for column in columns_of(experiment)},
-        )
-        self._experiment = experiment
-
-    def get_agent_vars_dataframe(self) -> pd.DataFrame:
-        frame = super().get_agent_vars_dataframe()
-        frame.attrs = attrs_of(self._experiment)
-        return frame
+    def _starts(self, given: Any, n_agents: int | None) -> np.ndarray:
+        if given is None:
+            return draw_starts(self.experiment, self.rng, self._count(None, n_agents, 1, MOST_AGENTS))
+        _, starts = paired(np.empty((1, 0)), checked_starts(self.experiment, given), "agents", "3")
+        return np.broadcast_to(starts, (self._count(starts, n_agents, 1, MOST_AGENTS), 3))
 
 
 def _alive(model: ArenaModel) -> int:
-    return len(model.agents)
+    return len(model.living)
 
 
 def _mean_cells(model: ArenaModel) -> float:
-    return sum(particle.cells for particle in model.particles) / len(model.particles)
+    return sum(len(agent.visited) for agent in model.particles) / len(model.particles) if model.particles else math.nan

@@ -1,16 +1,27 @@
 """From what happened in a round to its score."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from sspp_mesa.errors import InputError
-from sspp_mesa.models.user_code import UserCode
+from sspp_mesa.models.user_code import UserCode, require_finite
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.numerics.maths import TAU
+from sspp_mesa.numerics.rows import offsets, row_count
 
-TALLIES = 5  # what a round leaves: its cells, then the state's rows from STEPS to REWARD
-_CELLS, _STEPS, _TURNING, _EFFORT, _REWARD = range(TALLIES)
+
+class Tallies(NamedTuple):
+    """What a round leaves, as the last axis of an array."""
+
+    cells: int
+    steps: int
+    turn_cost: int  # Σ turn², in turns
+    effort: int  # Σ (share of full speed)²
+    reward: int  # Σ the user's objective; NaN if any of the user's functions gave NaN
+
+
+TALLY, TALLIES = offsets(Tallies), row_count(Tallies)
 
 
 @dataclass(frozen=True)
@@ -33,32 +44,25 @@ def points_per_cell(experiment: WallExperiment) -> float:
 
 def scores_of(experiment: WallExperiment, tallies: np.ndarray) -> np.ndarray:
     """The float64 scores of tallies of shape (..., TALLIES). They are NaN where a stored objective's code is absent."""
-    goal, cells, reward = experiment.objective, tallies[..., _CELLS], tallies[..., _REWARD]
-    own = [code for code in (goal, *experiment.senses) if isinstance(code, UserCode)]
-    if own and not np.isfinite(reward).all():
-        names = " or ".join(f'"{code}"' for code in own)
-        raise InputError(f"{names} gave NaN or infinity. Look for a division by zero, or a log or root of a negative.")
+    goal, cells, reward = experiment.objective, tallies[..., TALLY.cells], tallies[..., TALLY.reward]
+    require_finite(reward, experiment.user_code)
     if isinstance(goal, UserCode):
         score = goal.cells * cells.astype(float) + (reward if goal.is_loaded else np.nan)
     else:
-        score = tallies[..., _CELLS if goal == "explore" else _STEPS].astype(float)
+        score = tallies[..., TALLY.cells if goal == "explore" else TALLY.steps].astype(float)
     if experiment.turn_penalty:
         score -= experiment.turn_penalty * _turn_cost(tallies)
     if experiment.energy_cost:
-        score -= experiment.energy_cost * _effort(experiment, tallies)
+        score -= experiment.energy_cost * tallies[..., TALLY.effort].astype(float)
     return score
 
 
 def score_rounds(experiment: WallExperiment, tallies: np.ndarray) -> Rounds:
     """All that tallies of shape (..., TALLIES) say."""
-    cells, steps = tallies[..., _CELLS].astype(int), tallies[..., _STEPS].astype(int)
-    costs = _turn_cost(tallies), _effort(experiment, tallies)
+    cells, steps = tallies[..., TALLY.cells].astype(int), tallies[..., TALLY.steps].astype(int)
+    costs = _turn_cost(tallies), tallies[..., TALLY.effort].astype(float)
     return Rounds(scores_of(experiment, tallies), cells, steps, *costs, cells / experiment.geometry.reachable_cells)
 
 
 def _turn_cost(tallies: np.ndarray) -> np.ndarray:
-    return np.multiply(tallies[..., _TURNING], TAU**2, dtype=float)
-
-
-def _effort(experiment: WallExperiment, tallies: np.ndarray) -> np.ndarray:
-    return tallies[..., _EFFORT if experiment.variable_speed else _STEPS].astype(float)
+    return np.multiply(tallies[..., TALLY.turn_cost], TAU**2, dtype=float)

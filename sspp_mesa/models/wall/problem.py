@@ -5,41 +5,33 @@ from typing import Any
 
 import numpy as np
 
-from sspp_mesa.evolution.pool import Pool
-from sspp_mesa.models.user_code import UserCode
+from sspp_mesa.brains.protocol import checked_genomes
+from sspp_mesa.models.problem import ModelProblem, in_batches, paired
 from sspp_mesa.models.wall.kernels.lanes import LANES, rounds_kernel
-from sspp_mesa.models.wall.kernels.stages import Variant
-from sspp_mesa.models.wall.kernels.state import pack_world
+from sspp_mesa.models.wall.kernels.state import Variant, pack_world
 from sspp_mesa.models.wall.objectives import TALLIES, Rounds, points_per_cell, score_rounds, scores_of
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import HEADINGS, centre_start, checked_starts, kernel_starts, random_starts
-from sspp_mesa.numerics.arrays import finite_array, genome_array
-from sspp_mesa.numerics.memory import require_memory
+from sspp_mesa.models.wall.starts import HEADINGS, centre_start, checked_starts, draw_starts, kernel_starts
 
 _STEPS_PER_BATCH = 6e7  # at the paper's brain size
-_FRESH_DRAWS = 256
 _CENTRE_SAMPLE = 20  # one agent in this many plays the centre round
 
 
-class WallProblem:
+class WallProblem(ModelProblem):
     """Four rounds for each agent, from random places."""
 
-    gene_range = (-50.0, 50.0)
-    bounded = False
     least_batch = LANES // len(HEADINGS)
 
     def __init__(self, experiment: WallExperiment) -> None:
-        if isinstance(experiment.objective, UserCode):
-            experiment.objective.compiled()  # raises if its code is absent
-        self.experiment, self.genes = experiment, experiment.genes
+        super().__init__(experiment)
         self.variant, self.world = Variant.of(experiment), pack_world(experiment)
         self.kernel()
-        cost = (self.genes + len(self.world)) / 23  # weights and walls, against the paper's
+        cost = (self.genes - 1 + len(self.world)) / 23  # weights and walls, against the paper's
         self.most_batch = int(_STEPS_PER_BATCH / (cost * len(HEADINGS) * max(experiment.max_steps, 100))) + 1
 
     def draw_starts(self, rng: np.random.Generator, agents: int) -> np.ndarray:
         sets, rounds = agents if self.experiment.own_starts else 1, len(HEADINGS)
-        starts = random_starts(self.experiment, rng, sets * rounds).reshape(sets, rounds, 3)
+        starts = draw_starts(self.experiment, rng, sets * rounds).reshape(sets, rounds, 3)
         return np.broadcast_to(starts, (agents, rounds, 3))
 
     def score(self, genomes: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -53,11 +45,11 @@ class WallProblem:
         scores = self.score(players, starts)
         return {"centre": scores[0], "centre_mean": scores[1:].mean()}
 
-    def judge(self, genome: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    def judge(self, genome: np.ndarray, rng: np.random.Generator, draws: int = 256) -> dict[str, np.ndarray]:
         """Evolution uses four headings only, and a champion may rely on them. `any_heading` is its score from all."""
-        starts = random_starts(self.experiment, rng, _FRESH_DRAWS * len(HEADINGS)).reshape(_FRESH_DRAWS, -1, 3)
+        starts = draw_starts(self.experiment, rng, draws * len(HEADINGS)).reshape(draws, -1, 3)
         turned = np.dstack([starts[..., :2], rng.uniform(-np.pi, np.pi, starts.shape[:2])])
-        genomes = np.tile(genome, (_FRESH_DRAWS, 1))
+        genomes = np.tile(genome, (draws, 1))
         rounds = score_rounds(self.experiment, self.play(genomes, starts))
         return {
             "champion_score": rounds.score.sum(axis=1),
@@ -71,7 +63,8 @@ class WallProblem:
         tallies = np.empty((*starts.shape[:2], TALLIES), np.float32)
         # Arrays from a cluster arrive read-only, which to Numba is another type to compile for.
         genomes, world = (np.require(array, np.float32, ["C", "W"]) for array in (genomes, self.world))
-        self.kernel()(genomes, kernel_starts(starts), world, count_cells, tallies)
+        if tallies.size:
+            self.kernel()(genomes, kernel_starts(starts), world, count_cells, tallies)
         return tallies
 
     def kernel(self) -> Callable[..., None]:
@@ -80,17 +73,10 @@ class WallProblem:
 
     def evaluate(self, genomes: Any, starts: Any, workers: int | None = None) -> Rounds:
         """Check a user's genomes and starts, and play each genome from each start."""
-        experiment = self.experiment
-        genomes, starts = genome_array(genomes, self.genes), finite_array(starts, "starts")
-        agents, rounds = len(genomes), starts.shape[-2] if starts.ndim > 1 else 1
-        starts = checked_starts(experiment, starts, (agents, rounds, 3), "(rounds, 3) or (agents, rounds, 3)")
-        require_memory(130.0 * agents * rounds, f"{agents:,} agents × {rounds:,} rounds", "Pass fewer at once.")
-        if agents * rounds == 0:
-            return score_rounds(experiment, np.empty((agents, rounds, TALLIES), np.float32))
-        least, most = (max(1, count * len(HEADINGS) // rounds) for count in (self.least_batch, self.most_batch))
-        with Pool(workers) as pool:
-            batches = pool.map(self.play, genomes, starts, least=least, most=most)
-        return score_rounds(experiment, batches[0] if len(batches) == 1 else np.concatenate(batches))
+        genomes, starts = checked_genomes(self.experiment.brain, genomes), checked_starts(self.experiment, starts)
+        genomes, starts = paired(genomes, starts, "agents", "rounds", "3")
+        lives = self.least_batch * len(HEADINGS), self.most_batch * len(HEADINGS)
+        return score_rounds(self.experiment, in_batches(self.play, genomes, starts, lives, workers))
 
 
 def evaluate(experiment: WallExperiment, genomes: Any, starts: Any, workers: int | None = None) -> Rounds:

@@ -1,7 +1,12 @@
-"""What the brain is told about the closest wall. Each input is in [0, 1]."""
+"""What the brain is told about the closest wall. Each input is in [0, 1].
+
+An angle is in turns, from 0 to 1. `@scalar` compiles a function, and `F` makes a number float32.
+"""
 
 from sspp_mesa.numerics.compile import scalar
 from sspp_mesa.numerics.maths import F, cos_sin, floor, fma, wrap
+
+DISTANCE_INPUT = 0  # the angle follows, then any of the user's own
 
 
 @scalar

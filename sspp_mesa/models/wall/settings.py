@@ -5,13 +5,16 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import field_validator, model_validator
 
-from sspp_mesa.brains.perceptron import Network
-from sspp_mesa.errors import suggest
-from sspp_mesa.evolution.settings import Experiment, setting, shown
+from sspp_mesa.brains.perceptron import Perceptron
+from sspp_mesa.brains.protocol import Brain
+from sspp_mesa.evolution.settings import setting, shown
 from sspp_mesa.geometry.arenas import LARGEST_SIDE, Arena, Ring, build_arena
-from sspp_mesa.models.user_code import UserCode, find_user_code
+from sspp_mesa.models.settings import ModelExperiment
+from sspp_mesa.models.user_code import UserCode, as_setting
+from sspp_mesa.models.wall.presets import PRESETS
 
 OBJECTIVES = ("explore", "survive")
+ARGUMENTS = ("x", "y", "heading", "wall_distance", "wall_angle", "turn", "speed", "age")  # of users' functions
 _LEAST_SPACINGS = 100  # of float32, in a step or the range of a turn: rounding then moves it by under 1%
 _SIDE: dict[str, Any] = {"ge": 1, "le": LARGEST_SIDE}
 
@@ -24,9 +27,10 @@ ARENA_SETTINGS = {
 }
 
 
-class WallExperiment(Experiment):
+class WallExperiment(ModelExperiment):
     """An experiment with single agents that sense the closest wall. The defaults are the paper's reference."""
 
+    PRESETS = PRESETS
     BRAIN = ("hidden", "angle_input", "senses", "variable_speed")
 
     model: Literal["wall"] = setting("wall", "Which model is evolved")
@@ -62,19 +66,10 @@ class WallExperiment(Experiment):
         return build_arena(self.arena, *(getattr(self, name) for name in ARENA_SETTINGS[self.arena]))
 
     @property
-    def inputs(self) -> int:
-        """Input neurons: distance, the angle (one or two), then each of `senses`."""
-        return (3 if self.angle_input == "sincos" else 2) + len(self.senses)
-
-    @property
-    def outputs(self) -> int:
-        """Output neurons: the turn, then the speed if that varies."""
-        return 2 if self.variable_speed else 1
-
-    @property
-    def genes(self) -> int:
-        """The genome's length: `hidden` weights from each input, as many to each output, then all the biases."""
-        return Network(self.inputs, self.hidden, self.outputs, input_row=0).genes
+    def brain(self) -> Brain:
+        """Its inputs are distance, the angle (one or two), then each of `senses`. It sets the turn, then any speed."""
+        inputs = (3 if self.angle_input == "sincos" else 2) + len(self.senses)
+        return Perceptron(inputs, self.hidden, 2 if self.variable_speed else 1)
 
     def faults(self) -> list[str]:
         """Also a step or a turn so small that float32 would round much of it away."""
@@ -91,14 +86,13 @@ class WallExperiment(Experiment):
     @field_validator("objective", mode="before")
     @classmethod
     def _known_objective(cls, value: Any) -> Any:
-        if isinstance(value, str) and value.strip().lower() in OBJECTIVES:
-            return value.strip().lower()
-        return _user_code(value, "objective", OBJECTIVES)
+        return as_setting(value, "objective", ARGUMENTS, OBJECTIVES)
 
     @field_validator("senses", mode="before")
     @classmethod
     def _known_senses(cls, value: Any) -> Any:
-        return [_user_code(sense, "sense") for sense in (value if isinstance(value, list | tuple) else [value])]
+        senses = value if isinstance(value, list | tuple) else [value]
+        return [as_setting(sense, "sense", ARGUMENTS) for sense in senses]
 
     @model_validator(mode="after")
     def _arena_is_usable(self) -> Self:
@@ -108,10 +102,3 @@ class WallExperiment(Experiment):
                 "Enlarge the arena or lower the speed"
             )
         return self
-
-
-def _user_code(value: Any, role: str, built_in: tuple[str, ...] = ()) -> UserCode:
-    if (code := find_user_code(value, role)) is not None:
-        return code
-    own = f"Your own {role} is a function decorated with @sspp.{role}, which commands load with --code FILE.py"
-    raise ValueError(f"no such {role}. {suggest(str(value), built_in) + ' ' if built_in else ''}{own}")

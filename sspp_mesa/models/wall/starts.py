@@ -12,7 +12,7 @@ from sspp_mesa.numerics.maths import to_turns
 HEADINGS = (0.0, -np.pi, -np.pi / 2, np.pi / 2)  # of the four rounds that are selected on
 
 
-def random_starts(experiment: WallExperiment, rng: np.random.Generator, count: int) -> np.ndarray:
+def draw_starts(experiment: WallExperiment, rng: np.random.Generator, count: int) -> np.ndarray:
     """`count` starts, (count, 3), uniform over free space. They take the paper's four headings in turn."""
     return np.column_stack([experiment.geometry.draw_points(rng, count), np.resize(HEADINGS, count)])
 
@@ -22,16 +22,16 @@ def centre_start(experiment: WallExperiment) -> np.ndarray:
     return np.array([*experiment.geometry.centre, 0.0])
 
 
-def checked_starts(experiment: WallExperiment, starts: Any, shape: tuple[int, ...], wanted: str) -> np.ndarray:
-    """`starts`, all inside the arena, broadcast to `shape`. `wanted` describes the allowed shapes to the user."""
+def checked_starts(experiment: WallExperiment, starts: Any) -> np.ndarray:
+    """A user's starts as a float64 array, whose last axis is x, y and heading, all inside the arena."""
     array = finite_array(starts, "starts").astype(float, copy=False)
-    if array.shape[-1:] != (3,) or array.shape not in (shape, shape[1:], (1, *shape[1:]), (3,)):
-        raise InputError(f"starts has shape {array.shape}. For {shape[0]} agents it should be {wanted}: x, y, heading.")
+    if array.shape[-1:] != (3,):
+        raise InputError(f"starts has shape {array.shape}. Each start should be three numbers: x, y and heading.")
     outside = ~experiment.geometry.contains(array[..., 0], array[..., 1])
     if outside.any():
         x, y, _ = array.reshape(-1, 3)[np.argmax(outside)]
         raise InputError(f"starts has ({x:g}, {y:g}), which is outside the {experiment.arena} arena. Move it inside.")
-    return np.broadcast_to(array, shape)
+    return array
 
 
 def kernel_starts(starts: np.ndarray) -> np.ndarray:

@@ -12,9 +12,9 @@ from sspp_mesa.analysis.fits import FishRule, Net, judge_nets
 from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread
+from sspp_mesa.plots.page import Report
 from sspp_mesa.plots.panels import draw_histogram, draw_path, draw_small_turns
 from sspp_mesa.plots.style import COLOURS, add_legend, letter_panels, new_figure, new_panels
-from sspp_mesa.reports.page import Report
 from sspp_mesa.reports.wall.measures import Measures
 from sspp_mesa.reports.wall.sections import examples_figure, noise_verdict
 

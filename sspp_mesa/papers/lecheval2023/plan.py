@@ -13,7 +13,7 @@ from sspp_mesa.models.experiments import preset
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.models.wall.problem import evaluate
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import HEADINGS, random_starts
+from sspp_mesa.models.wall.starts import HEADINGS, draw_starts
 from sspp_mesa.runs.folder.layout import MANIFEST
 from sspp_mesa.runs.storing import open_run
 
@@ -55,7 +55,7 @@ def seconds_left(plan: Mapping[str, WallExperiment], out: Path, workers: int | N
         return 0.0
     experiment = preset("reference")
     genomes = np.tile(gallery.load("reference").genome, (1024, 1))
-    starts = random_starts(experiment, np.random.default_rng(0), len(HEADINGS))
+    starts = draw_starts(experiment, np.random.default_rng(0), len(HEADINGS))
     evaluate(experiment, genomes[:1], starts, workers=1)  # compiles
     began = time.process_time()
     steps = evaluate(experiment, genomes, starts, workers=1).steps.sum()

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis import turns
-from sspp_mesa.analysis.angles import circular_mean, wrapped
+from sspp_mesa.analysis.angles import circular_mean
 from sspp_mesa.analysis.arenas import DISTANCE_INPUTS, LARGER, SMALLER
 from sspp_mesa.analysis.rules import RULE_BINS
 from sspp_mesa.analysis.tables import FAR, NEAR, REACH, centres
-from sspp_mesa.evolution.loop import LATE_GENERATIONS
+from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.papers.claims import Pooled
 from sspp_mesa.reports.wall.measures import Measures
 
@@ -41,7 +41,7 @@ def evidence_of(measures: Measures, whole: bool) -> dict[str, np.ndarray]:
     measures.measure_paths("presence", "turn_sizes", *(_REFERENCE_PATHS if whole else ()))
     evidence = {
         "trials": np.ones(len(trials)),
-        "best": measures.run.history.groupby("trial")["best"].agg(lambda best: best.tail(LATE_GENERATIONS).mean()),
+        "best": measures.run.late_history.groupby("trial")["best"].agg(lambda best: best.mean()),
         "rule": rows(_resultant(measures.by_trial("rule")), *RULE_BINS),
         "presence": rows(measures.by_trial("presence")["count"], *RULE_BINS),
         "sizes": rows(measures.by_trial("turn_sizes")["count"]),

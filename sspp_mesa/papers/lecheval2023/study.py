@@ -19,8 +19,8 @@ from sspp_mesa.papers.lecheval2023.plan import ANGLE_INPUTS, LITERAL, paper_plan
 from sspp_mesa.papers.lecheval2023.statistics import evidence_of
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_rule
+from sspp_mesa.plots.page import PAGE, Report, report_files
 from sspp_mesa.reports.output import Output
-from sspp_mesa.reports.page import PAGE, Report, report_files
 from sspp_mesa.reports.report import add_learning
 from sspp_mesa.reports.wall.measures import Measures
 from sspp_mesa.runs.evolve import Progress, evolve_all

@@ -23,12 +23,9 @@ def trial_table(run: Run) -> pd.DataFrame:
     rows = []
     for trial in run.trials:
         genome = run.champion(trial)
-        lives = judging.sampled_lives(experiment, genome, starts)
-        row = {"condition": experiment.name, "trial": trial, "score": evaluate(experiment, genome, starts).mean()}
-        row |= judging.summarise(lives)
+        judged, lives = judging.judge_trial(experiment, genome, starts)
+        row = {"condition": experiment.name, "trial": trial, **judged}
         row["start_distance"] = group_order(lives.xs(0, level="Step", drop_level=False))["neighbour_distance"].median()
-        blinded = judging.judge(experiment.replace(blind=True), genome)
-        row |= {"blinded_distance": blinded["neighbour_distance"], "blinded_schools": blinded["schools"]}
         if experiment.objective in SCHOOLS:
             row["scrambled_schools"] = judging.summarise(judging.scrambled(experiment, genome, lives))["schools"]
         if experiment.tank_radius:

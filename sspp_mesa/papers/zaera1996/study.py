@@ -10,16 +10,17 @@ import pandas as pd
 from sspp_mesa.analysis.groups import group_order
 from sspp_mesa.files import make_folder, replacing
 from sspp_mesa.gallery import Champion
+from sspp_mesa.models.school.hand_written import HAND_WRITTEN
 from sspp_mesa.models.school.kernels.recorder import record
-from sspp_mesa.models.school.problem import HAND_WRITTEN_NAME, evaluate
+from sspp_mesa.models.school.problem import evaluate
 from sspp_mesa.papers.zaera1996.claims import SCHOOLS, judge_claims
 from sspp_mesa.papers.zaera1996.plan import CHAMPION_RUN, SIZES, STAGES, TANK_RADIUS, TRIALS, SchoolPlan
 from sspp_mesa.papers.zaera1996.statistics import shortlist, size_table, trial_table
+from sspp_mesa.plots.page import PAGE, Report, report_files
 from sspp_mesa.plots.panels import draw_band
 from sspp_mesa.plots.schools import order_figure, paths_figure, shapes_figure, success_figure
 from sspp_mesa.plots.style import new_panels, set_title
 from sspp_mesa.reports.output import Output
-from sspp_mesa.reports.page import PAGE, Report, report_files
 from sspp_mesa.reports.school import judging
 from sspp_mesa.reports.school.sections import DEFINITION
 from sspp_mesa.runs.evolve import Progress, evolve, evolve_all
@@ -89,7 +90,7 @@ class _Study:
 
     def verdicts(self, report: Report) -> None:
         gaussians = self.runs["gaussians"].experiment
-        hand_written = evaluate(gaussians, HAND_WRITTEN_NAME, judging.unseen_starts(gaussians)).mean()
+        hand_written = evaluate(gaussians, HAND_WRITTEN, judging.unseen_starts(gaussians)).mean()
         champion = self.sizes[self.sizes["condition"] == CHAMPION_RUN]
         schools = [self.runs[name] for name in SCHOOLS]
         rotation = max(

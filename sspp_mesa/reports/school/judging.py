@@ -6,21 +6,24 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.groups import group_measures
+from sspp_mesa.evolution.streams import Fresh, fresh_stream
+from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.models.school.kernels.recorder import record
 from sspp_mesa.models.school.objectives import at_edge
+from sspp_mesa.models.school.problem import evaluate
 from sspp_mesa.models.school.settings import SAMPLE_EVERY, SchoolExperiment
 from sspp_mesa.models.school.starts import draw_starts
 
 STARTS = 128
 ENOUGH = 0.8  # a champion succeeds if it schools from this share of starts
-_REPORTING, _CHOOSING, _SCRAMBLING = 1996, 1997, 1998  # streams that evolution never draws from
 
 
 def unseen_starts(
     experiment: SchoolExperiment, fish: int | None = None, count: int = STARTS, for_choosing: bool = False
 ) -> np.ndarray:
     """Starts to report on or, `for_choosing`, others on which to pick the champion that is reported."""
-    return draw_starts(experiment, [experiment.seed, _CHOOSING if for_choosing else _REPORTING], count, fish)
+    rng = fresh_stream(experiment.seed, Fresh.FISH_CHOOSING if for_choosing else Fresh.FISH_REPORTING)
+    return draw_starts(experiment, rng, count, fish)
 
 
 def sampled_lives(experiment: SchoolExperiment, genome: Any, starts: np.ndarray) -> pd.DataFrame:
@@ -46,6 +49,14 @@ def judge(experiment: SchoolExperiment, genome: Any, fish: int | None = None, co
     return summarise(sampled_lives(experiment, genome, unseen_starts(experiment, fish, count)))
 
 
+def judge_trial(experiment: SchoolExperiment, genome: Any, starts: np.ndarray) -> tuple[dict[str, float], pd.DataFrame]:
+    """A champion's `score`, its `summarise`, and how it does when blinded; and the lives behind that summary."""
+    lives = sampled_lives(experiment, genome, starts)
+    blinded = summarise(sampled_lives(experiment.replace(blind=True), genome, starts))
+    row = {"score": evaluate(experiment, genome, starts).mean(), **summarise(lives)}
+    return row | {"blinded_distance": blinded["neighbour_distance"], "blinded_schools": blinded["schools"]}, lives
+
+
 def last_states(lives: pd.DataFrame) -> np.ndarray:
     """Where each life ends, as starts."""
     last = lives.xs(lives.index.get_level_values("Step")[-1], level="Step")
@@ -55,7 +66,7 @@ def last_states(lives: pd.DataFrame) -> np.ndarray:
 def scrambled(experiment: SchoolExperiment, genome: Any, lives: pd.DataFrame) -> pd.DataFrame:
     """What follows `lives` when every fish is stopped where it is, and pointed in a random direction."""
     starts = last_states(lives)
-    starts[..., 3] = np.random.default_rng([experiment.seed, _SCRAMBLING]).uniform(-np.pi, np.pi, starts.shape[:2])
+    starts[..., 3] = fresh_stream(experiment.seed, Fresh.FISH_SCRAMBLING).uniform(-np.pi, np.pi, starts.shape[:2])
     return sampled_lives(experiment, genome, starts)
 
 
@@ -71,5 +82,5 @@ def rotation_error(experiment: SchoolExperiment, genome: Any, starts: np.ndarray
         return last_states(record(experiment, genome, states, steps=1))
 
     difference = after_one_step(turned(starts)) - turned(after_one_step(starts))
-    difference[..., 3] = np.angle(np.exp(1j * difference[..., 3]))
+    difference[..., 3] = wrapped(difference[..., 3])
     return float(np.abs(difference).max())

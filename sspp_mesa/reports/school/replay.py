@@ -12,7 +12,7 @@ from sspp_mesa.models.school.starts import draw_starts
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from sspp_mesa.plots.animations import Film
+    from sspp_mesa.plots.animations import Animation
 
 
 def life(experiment: SchoolExperiment, genome: np.ndarray, seed: int | None, steps: int | None) -> pd.DataFrame:
@@ -30,8 +30,8 @@ def picture(experiment: SchoolExperiment, frame: pd.DataFrame, title: str) -> "F
     return figure
 
 
-def film(experiment: SchoolExperiment, frame: pd.DataFrame, title: str) -> "Film":
+def animation(experiment: SchoolExperiment, frame: pd.DataFrame, title: str) -> "Animation":
     """The life through a camera that follows the group."""
-    from sspp_mesa.plots.school_animation import school_film
+    from sspp_mesa.plots.school_animation import school_animation
 
-    return school_film(frame, title, experiment.tank_radius)
+    return school_animation(frame, title, experiment.tank_radius)

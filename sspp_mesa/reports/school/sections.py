@@ -1,14 +1,17 @@
 """The school model's side of `sspp report`."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from sspp_mesa.analysis.groups import SCHOOLING, group_order
+from sspp_mesa.models.school.hand_written import HAND_WRITTEN
 from sspp_mesa.models.school.kernels.recorder import record
-from sspp_mesa.models.school.problem import HAND_WRITTEN_NAME, evaluate
+from sspp_mesa.models.school.problem import evaluate
 from sspp_mesa.models.school.settings import SchoolExperiment
+from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.plots.schools import order_figure, paths_figure, shapes_figure, success_figure
-from sspp_mesa.reports.page import Report, report_files
-from sspp_mesa.reports.school.judging import ENOUGH, STARTS, judge, sampled_lives, unseen_starts
+from sspp_mesa.reports.school.judging import ENOUGH, STARTS, judge_trial, sampled_lives, unseen_starts
 from sspp_mesa.runs.run import Run
 
 DEFINITION = (
@@ -25,18 +28,18 @@ _FIRST_STEPS = 400
 _MOST_PICTURED = 6
 
 
-def add_sections(report: Report, runs: dict[str, Run]) -> None:
+def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
     """Whether each trial's champion schools, and pictures of the first trial's."""
     trials = pd.DataFrame([row for label, run in runs.items() for row in _trial_rows(label, run)])
-    report.section("Do they school?", DEFINITION)
+    page.section("Do they school?", DEFINITION)
     conditions = list(dict.fromkeys(trials["condition"]))
-    report.figure("school_success", success_figure(trials, conditions, ENOUGH), "A dot for each trial's champion.")
+    page.figure("school_success", success_figure(trials, conditions, ENOUGH), "A dot for each trial's champion.")
     caption = (
         "Medians over the starts. Schools and blinded are the shares of starts that school, with and without a sense "
         "of the others. The hand-written controller is known to school: an objective that scores it lower than a "
         "champion that does not school rewards the wrong thing."
     )
-    report.table("school_trials", trials, caption)
+    page.table("school_trials", trials, caption)
 
     orders = {}
     for number, (label, run) in enumerate(runs.items(), start=1):
@@ -45,18 +48,22 @@ def add_sections(report: Report, runs: dict[str, Run]) -> None:
         orders[label] = group_order(sampled_lives(experiment, genome, starts), least=1)
         if number > _MOST_PICTURED:
             continue
-        report.section(f"Paths: {label}")
+        page.section(f"Paths: {label}")
         life = record(experiment, genome, starts[:1], every=1 + experiment.max_steps // 5000).loc[0]
         parts = {f"The first {min(_FIRST_STEPS, experiment.max_steps)} steps": life.loc[:_FIRST_STEPS]}
         parts |= {"The whole life": life, "Its last 100 steps": life.loc[life.index[-1][0] - 100 :]}
         figure = paths_figure(parts, tank_radius=experiment.tank_radius)
         caption = f"The champion of trial {trial} from above, with side views to the left and below. Dots mark the end."
-        report.figure(f"school_paths_{number}", figure, caption, life.reset_index())
-        report.figure(f"school_shape_{number}", shapes_figure({"The last step": life}), "The group's shape.")
-    report.section("Order over time")
+        page.figure(f"school_paths_{number}", figure, caption, life.reset_index())
+        page.figure(f"school_shape_{number}", shapes_figure({"The last step": life}), "The group's shape.")
+    page.section("Order over time")
     data = pd.concat(orders, names=["run"]).drop(columns="animals").groupby(["run", "Step"]).median().reset_index()
     caption = "Each run's first champion: the median over 32 starts, and the 10th to 90th percentile."
-    report.figure("school_order", order_figure(orders), caption, data)
+    page.figure("school_order", order_figure(orders), caption, data)
+
+
+def add_sweep_sections(page: Report, runs: list[Run]) -> None:
+    """A sweep of fish has only the sections that all share."""
 
 
 def _trial_rows(label: str, run: Run) -> list[dict[str, object]]:
@@ -65,11 +72,11 @@ def _trial_rows(label: str, run: Run) -> list[dict[str, object]]:
     for fish in sizes:
         count = STARTS if fish <= 20 else 32  # the cost of a life grows with the square of the group
         starts = unseen_starts(experiment, fish, count)
-        benchmark = evaluate(experiment, HAND_WRITTEN_NAME, starts).mean()
+        benchmark = evaluate(experiment, HAND_WRITTEN, starts).mean()
         for trial in run.trials:
-            genome = run.champion(trial)
             row = {"condition": label if len(sizes) == 1 else f"{label}, {fish} fish", "trial": trial, "starts": count}
-            row |= {"score": evaluate(experiment, genome, starts).mean(), "hand_written_score": benchmark}
-            row |= judge(experiment, genome, fish, count)
-            rows.append(row | {"blinded": judge(experiment.replace(blind=True), genome, fish, count)["schools"]})
+            judged, _ = judge_trial(experiment, run.champion(trial), starts)
+            row |= {"score": judged.pop("score"), "hand_written_score": benchmark}
+            blinded, _ = judged.pop("blinded_schools"), judged.pop("blinded_distance")
+            rows.append(row | judged | {"blinded": blinded})
     return rows

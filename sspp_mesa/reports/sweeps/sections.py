@@ -1,20 +1,16 @@
-"""A sweep's report: the effect of each setting, and the mean rules side by side."""
+"""A sweep's report: the effect of each setting, and each model's own sections."""
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from sspp_mesa.analysis.rules import mean_rule_of
 from sspp_mesa.analysis.tables import tidy
-from sspp_mesa.plots.comparisons import panel_each
 from sspp_mesa.plots.effects import effects_figure
-from sspp_mesa.plots.maps import draw_rule
-from sspp_mesa.reports.page import Report, report_files
+from sspp_mesa.plots.page import Report, report_files
+from sspp_mesa.reports.models import by_model
 from sspp_mesa.runs.run import Run
 
 FILES = report_files("effects mean_rules", "results effects medians mean_rules")
-MOST_RULES = 36
 _MEASURES = {
     "champion_score": "Champion's score (points)",
     "coverage": "Coverage (share of reachable cells)",
@@ -35,7 +31,8 @@ def write_report(folder: Path, name: str, swept: list[str], runs: list[Run], tab
     page.data("results", table, "A row for each trial:")
     if len(finished):
         _add_effects(page, swept, finished)
-    _add_rules(page, [run for run in runs if run.experiment.model == "wall" and run.finished])
+    for part, own in by_model({run.experiment.name: run for run in runs if run.finished}):
+        part.add_sweep_sections(page, list(own.values()))
     return page.write()
 
 
@@ -53,18 +50,3 @@ def _add_effects(page: Report, swept: list[str], trials: pd.DataFrame) -> None:
     page.table(
         "medians", cells[list(measures)].median().assign(trials=cells.size()).reset_index(), "Each run's median."
     )
-
-
-def _add_rules(page: Report, runs: list[Run]) -> None:
-    if not runs:
-        return
-    page.section("Mean rules")
-    if len(runs) > MOST_RULES:
-        page.note(f"These are {MOST_RULES} of {len(runs):,} runs, evenly spaced. `sspp report` draws any other.")
-        runs = [runs[index] for index in np.linspace(0, len(runs) - 1, MOST_RULES).round().astype(int)]
-    rules = {
-        run.experiment.name: mean_rule_of(run.experiment, np.vstack([run.champions(trial) for trial in run.finished]))
-        for run in runs
-    }
-    caption = "The circular mean of the rules of every generation's champions, over all finished trials."
-    page.figure("mean_rules", panel_each(rules, draw_rule), caption, tidy(rules))

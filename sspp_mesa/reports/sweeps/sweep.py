@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.loop import LATE_GENERATIONS
 from sspp_mesa.reports.output import Output
 from sspp_mesa.reports.sweeps.sections import FILES, write_report
 from sspp_mesa.runs.evolve import Progress, evolve_all
@@ -88,7 +87,7 @@ def _stored(cell: Cell, root: Path) -> Run:
 
 
 def _rows(index: int, cell: Cell, run: Run, errors: dict[tuple[int, int], str]) -> Iterator[dict[str, Any]]:
-    late = run.history.groupby("trial").tail(LATE_GENERATIONS).groupby("trial").mean()
+    late = run.late_history.groupby("trial").mean()
     finished = set(run.finished)
     for trial in range(run.experiment.trials):
         row = {**cell.levels, "trial": trial, "status": "unfinished", "late_best": np.nan, "late_mean": np.nan}

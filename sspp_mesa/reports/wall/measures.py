@@ -12,12 +12,11 @@ from sspp_mesa.analysis.arenas import LONGEST_RECORD, in_other_arenas
 from sspp_mesa.analysis.individuals import equally_good, resemblance
 from sspp_mesa.analysis.rules import RULE_BINS, mean_rule, mean_rule_of, rule_of
 from sspp_mesa.analysis.tables import FAR, NEAR, REACH, pool_counts, ratio, tidy
-from sspp_mesa.evolution.loop import LATE_GENERATIONS
-from sspp_mesa.models.user_code import UserCode
+from sspp_mesa.evolution.streams import Fresh, fresh_stream
 from sspp_mesa.models.wall.kernels.recorder import record
 from sspp_mesa.models.wall.problem import evaluate
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import HEADINGS, random_starts
+from sspp_mesa.models.wall.starts import HEADINGS, draw_starts
 from sspp_mesa.runs.run import Run
 
 FRESH_STARTS = 16
@@ -30,13 +29,6 @@ _POOLS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
     **dict.fromkeys(("presence", "turn_sizes", "signed_turns", "small_turns"), pool_counts),
 }
 _by_trial = partial(tidy, key="trial")
-_FRESH = 2023  # keeps these starts apart from every draw that evolution made
-
-
-def absent_code(experiment: WallExperiment) -> list[UserCode]:
-    """The user's objective and senses that this process has not loaded."""
-    named = (experiment.objective, *experiment.senses)
-    return [code for code in named if isinstance(code, UserCode) and not code.is_loaded]
 
 
 class _Tally:
@@ -71,7 +63,7 @@ class Measures:
         self.run, self.experiment = run, run.experiment
         self.reach = self.experiment.geometry.clearance
         self.near, self.far = self.reach * NEAR / REACH, self.reach * FAR / REACH
-        self._late = run.history.groupby("trial").tail(LATE_GENERATIONS).reset_index(drop=True)
+        self._late = run.late_history
         self._steps = min(self.experiment.max_steps, LONGEST_RECORD)
         self._paths: dict[str, pd.DataFrame] = {}
         self._kept: dict[str, dict[int, pd.DataFrame]] | None = {} if keep_trials else None
@@ -84,7 +76,7 @@ class Measures:
     @cached_property
     def genomes(self) -> np.ndarray:
         """The late champions, in the order of `late`."""
-        return np.concatenate([self.run.champions(trial)[-LATE_GENERATIONS:] for trial in self.run.trials])
+        return self.run.late_champions()
 
     @cached_property
     def late(self) -> pd.DataFrame:
@@ -92,16 +84,21 @@ class Measures:
 
         Where the objective's code is absent, the score is that stored for the champion's own generation.
         """
-        absent = absent_code(self.experiment)
+        absent = self.experiment.absent_code
         experiment = self.experiment.replace(objective="explore") if absent else self.experiment
-        rounds = evaluate(experiment, self.genomes, random_starts(experiment, self._rng(), FRESH_STARTS))
+        rounds = evaluate(experiment, self.genomes, draw_starts(experiment, self._rng(), FRESH_STARTS))
         score = self._late["best"] / len(HEADINGS) if absent else rounds.score.mean(axis=1)
         return self._late[["trial", "generation"]].assign(score=score, cells=np.median(rounds.cells, axis=1))
 
     @cached_property
+    def equally_good(self) -> pd.DataFrame:
+        """The rows of `late` that are equally good, best first."""
+        return equally_good(self.late)
+
+    @cached_property
     def good(self) -> pd.DataFrame:
-        """The rows of `late` that are equally good, best first, with their `resemblance` to the mean rule."""
-        good = equally_good(self.late).head(MOST_COMPARED)
+        """The first of those, with their `resemblance` to the mean rule."""
+        good = self.equally_good.head(MOST_COMPARED)
         every, bins = np.concatenate([self.run.champions(trial) for trial in self.run.trials]), paths.PATH_BINS
         mean = mean_rule_of(self.experiment, every, bins)
         table = pd.concat(
@@ -184,7 +181,7 @@ class Measures:
     def life(self, genome: np.ndarray, experiment: WallExperiment | None = None) -> pd.DataFrame:
         """A life in the run's own arena or another, from a fresh start that is the same for all."""
         experiment = experiment or self.experiment
-        return record(experiment, genome, random_starts(experiment, self._rng(), 1), LONGEST_RECORD)
+        return record(experiment, genome, draw_starts(experiment, self._rng(), 1), LONGEST_RECORD)
 
     def title(self, row: int) -> str:
         """Which champion that row of `late` is."""
@@ -204,12 +201,12 @@ class Measures:
         return table
 
     def _rng(self, *key: int) -> np.random.Generator:
-        return np.random.default_rng(np.random.SeedSequence((self.experiment.seed, _FRESH), spawn_key=key))
+        return fresh_stream(self.experiment.seed, Fresh.WALL_REPORTING, *key)
 
     def _lives(self, trial: int, rows: pd.Index) -> pd.DataFrame:
         """The record of those rows of `late`. An `individual` is known by its generation."""
         rounds = len(HEADINGS)
-        starts = random_starts(self.experiment, self._rng(trial), rounds * len(rows))
+        starts = draw_starts(self.experiment, self._rng(trial), rounds * len(rows))
         frame = record(self.experiment, self.genomes[rows].repeat(rounds, axis=0), starts, self._steps)
         frame["individual"] = self._late["generation"][rows].to_numpy().repeat(rounds)[frame.index.codes[1]]
         return frame

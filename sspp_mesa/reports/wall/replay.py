@@ -8,17 +8,17 @@ import pandas as pd
 from sspp_mesa import plots
 from sspp_mesa.models.wall.kernels.recorder import record
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import centre_start, random_starts
+from sspp_mesa.models.wall.starts import centre_start, draw_starts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from sspp_mesa.plots.animations import Film
+    from sspp_mesa.plots.animations import Animation
 
 
 def life(experiment: WallExperiment, genome: np.ndarray, seed: int | None, steps: int | None) -> pd.DataFrame:
     """The round from the centre or, given a seed, one from a random place."""
-    start = centre_start(experiment) if seed is None else random_starts(experiment, np.random.default_rng(seed), 1)
+    start = centre_start(experiment) if seed is None else draw_starts(experiment, np.random.default_rng(seed), 1)
     return record(experiment, genome, start, steps)
 
 
@@ -29,11 +29,11 @@ def picture(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "Fig
     return figure
 
 
-def film(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "Film":
+def animation(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "Animation":
     """The path as it grows."""
-    from sspp_mesa.plots.animations import path_film
+    from sspp_mesa.plots.animations import path_animation
 
-    return path_film(frame, experiment.geometry.rings, _with_tally(experiment, frame, title))
+    return path_animation(frame, experiment.geometry.rings, _with_tally(experiment, frame, title))
 
 
 def _with_tally(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> str:

@@ -11,19 +11,20 @@ from matplotlib.figure import Figure
 from sspp_mesa.analysis import fits
 from sspp_mesa.analysis.arenas import LONGEST_RECORD
 from sspp_mesa.analysis.individuals import diversity
-from sspp_mesa.analysis.rules import rule_of
+from sspp_mesa.analysis.rules import mean_rule_of, rule_of
 from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.analysis.turns import LEAST_TO_JUDGE, looks_like_noise
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread, turn_limit
+from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.plots.panels import draw_path, draw_small_turns
 from sspp_mesa.plots.style import new_figure, new_panels
-from sspp_mesa.reports.page import Report, report_files
-from sspp_mesa.reports.wall.measures import Measures, absent_code
+from sspp_mesa.reports.wall.measures import Measures
 from sspp_mesa.runs.run import Run
 
 Runs = Mapping[str, Measures]
 FISH = "equation 2.1"
+MOST_RULES = 36  # in a sweep's report
 _FIGURES = """mean_rule rule_spread inferred_rule presence wall_following coverage turn_sizes signed_turns small_turns
     far_field_noise champions diversity resemblance arena_sizes cognitive_difficulty"""
 FILES = report_files(_FIGURES, f"{_FIGURES} gaussian_fit individuals")
@@ -33,7 +34,7 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
     """Every analysis that can be made of these runs, each of which has at least one generation."""
     measured = {}
     for label, run in runs.items():
-        absent = absent_code(run.experiment)
+        absent = run.experiment.absent_code
         blind = any(code.role == "sense" for code in absent)
         if absent:
             names = " and ".join(f'the {code.role} "{code}"' for code in absent)
@@ -45,6 +46,20 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
     if measured:
         for add in (_add_rules, _add_paths, _add_turns, _add_noise, _add_individuals, _add_arenas, _add_difficulty):
             add(page, measured)
+
+
+def add_sweep_sections(page: Report, runs: list[Run]) -> None:
+    """The runs' mean rules, side by side."""
+    page.section("Mean rules")
+    if len(runs) > MOST_RULES:
+        page.note(f"These are {MOST_RULES} of {len(runs):,} runs, evenly spaced. `sspp report` draws any other.")
+        runs = [runs[index] for index in np.linspace(0, len(runs) - 1, MOST_RULES).round().astype(int)]
+    rules = {
+        run.experiment.name: mean_rule_of(run.experiment, np.vstack([run.champions(trial) for trial in run.finished]))
+        for run in runs
+    }
+    caption = "The circular mean of the rules of every generation's champions, over all finished trials."
+    page.figure("mean_rules", compare.panel_each(rules, draw_rule), caption, tidy(rules))
 
 
 def examples_figure(runs: Runs) -> Figure:
@@ -211,7 +226,7 @@ def _add_difficulty(page: Report, runs: Runs) -> None:
     page.section("Cognitive difficulty", "The fewest hidden neurons that fit a rule measure how hard it is to hold.")
     tables = {
         f"{label}, mean rule": fits.cognitive_difficulty(
-            each.rule, reach=each.reach, angle_input=each.experiment.angle_input
+            each.rule, reach=each.reach, angle_input=each.experiment.angle_input, max_turn=each.experiment.max_turn
         )
         for label, each in runs.items()
     }

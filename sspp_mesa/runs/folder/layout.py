@@ -18,7 +18,7 @@ import numpy as np
 import tomli_w
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.files import read_arrays, replacing, retried
 from sspp_mesa.numerics import NUMERICS_VERSION

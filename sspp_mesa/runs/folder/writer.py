@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.settings import Experiment, shown
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.files import UNFINISHED, FileInUse, cannot_write, make_folder, read_arrays, replacing
 from sspp_mesa.numerics import NUMERICS_VERSION
@@ -64,14 +64,11 @@ class RunWriter:
             raise InputError(f"{folder} was made by a release with other numerics, so it cannot go on. {_ELSEWHERE}")
         if old.model != new.model:
             raise InputError(f"{folder} is a run of the {old.model} model, not {new.model}. {_ELSEWHERE}")
-        changed = [name for name in {**old.identity(), **new.identity()} if getattr(old, name) != getattr(new, name)]
-        if changed:
-            differences = "; ".join(_difference(name, getattr(old, name), getattr(new, name)) for name in changed)
+        if differences := "; ".join(old.differences(new, old.identity() | new.identity())):
             raise InputError(f"{folder} was made with {differences}. Use its settings to go on with it. {_ELSEWHERE}")
-        for name in ("generations", "trials"):
-            if getattr(new, name) < getattr(old, name):
-                difference = _difference(name, getattr(old, name), getattr(new, name))
-                raise InputError(f"{folder} was made with {difference}, and a run can only grow. {_ELSEWHERE}")
+        if fewer := [name for name in ("generations", "trials") if getattr(new, name) < getattr(old, name)]:
+            difference = old.differences(new, fewer)[0]
+            raise InputError(f"{folder} was made with {difference}, and a run can only grow. {_ELSEWHERE}")
         return old
 
     def load(self, trial: int, whole: bool = True) -> TrialState:
@@ -140,8 +137,3 @@ class RunWriter:
 
 def _is_foreign(path: Path) -> bool:
     return path.name not in (_LOCK, layout.MANIFEST + UNFINISHED, ".DS_Store", "Thumbs.db", "desktop.ini")
-
-
-def _difference(name: str, old: Any, new: Any) -> str:
-    before, after = shown(old), shown(new)
-    return f"other code for {name} = {before}" if before == after else f"{name} = {before}, not {after}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.models.experiments import experiment_from, read_toml, setting_names, stored_experiment_from
 from sspp_mesa.runs.storing import default_folder
 

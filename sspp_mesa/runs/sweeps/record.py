@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.settings import shown
 from sspp_mesa.files import replacing
 from sspp_mesa.models.experiments import stored_experiment_from
 from sspp_mesa.runs.sweeps.plan import Cell
@@ -37,8 +36,7 @@ def require_all_kept(root: Path, earlier: list[Cell], cells: list[Cell]) -> None
         return
     old = dropped[0].experiment
     new = next((cell.experiment for cell in cells if cell.levels == dropped[0].levels), old)
-    changed = [name for name in old.identity() | new.identity() if getattr(old, name, None) != getattr(new, name, None)]
-    causes = [f"{name} = {shown(getattr(old, name, None))}, not {shown(getattr(new, name, None))}" for name in changed]
+    causes = old.differences(new, old.identity() | new.identity())
     cause = f"which was made with {'; '.join(causes[:3])}" if causes else f"which has a run for {old.name}"
     raise InputError(
         f"{root} holds another sweep, {cause}. This one would drop {len(dropped):,} of its {len(earlier):,} runs from "

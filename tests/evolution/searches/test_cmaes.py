@@ -5,10 +5,10 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import sspp_mesa as sspp
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.loop import advance
 from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.evolution.searches.cmaes import CmaSearch
-from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
 
 FISH = sspp.preset("travel", population=40, generations=12, max_steps=50, trials=2)

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from sspp_mesa.evolution.searches.genetic.selection import best_of, chances
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.experiment import Experiment
+from sspp_mesa.evolution.loop import best_of
+from sspp_mesa.evolution.searches.genetic.selection import chances
 
 SCHEMES = ["roulette", "literal", "rank", "tournament"]
 

@@ -4,10 +4,10 @@ from pytest import approx
 from scipy.spatial.distance import pdist
 
 import sspp_mesa as sspp
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.pool import _batches
 from sspp_mesa.evolution.searches.genetic.sampling import closest_pair, latin_hypercube
 from sspp_mesa.evolution.searches.genetic.variation import cross, mutate
-from sspp_mesa.evolution.settings import Experiment
 
 
 def test_mutation_has_the_papers_rates_and_sizes():

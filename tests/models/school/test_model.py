@@ -8,7 +8,7 @@ from pytest import approx
 import sspp_mesa as sspp
 from sspp_mesa.models.school.kernels.lanes import lives_kernel
 from sspp_mesa.models.school.kernels.recorder import record
-from sspp_mesa.models.school.kernels.stages import Variant
+from sspp_mesa.models.school.kernels.state import Variant
 from sspp_mesa.models.school.problem import evaluate
 from sspp_mesa.models.school.settings import SchoolExperiment
 from sspp_mesa.models.school.starts import draw_starts
@@ -254,13 +254,13 @@ def test_scrambling_turns_fish_and_moves_none():
         ({"genome": np.zeros(13)}, "143 genes"),
         ({"genome": np.full(143, 2.0)}, "outside 0 to 1"),
         ({"genome": np.full(143, np.nan)}, "NaN"),
-        ({"genome": np.zeros((2, 143))}, "clones"),
+        ({"genome": np.zeros((2, 143)), "fish": 5}, "2 by `genomes` and 5"),
         ({"genome": "boids"}, "hand-written"),
         ({"fish": 0}, "fish = 0"),
         ({"starts": [[0, 0, 25, 0]]}, "out of the water"),
         ({"starts": [[0, 0, 10]]}, "x, y, z and heading"),
         ({"starts": [[9, 0, 10, 0]], "tank_radius": 5}, "outside the tank"),
-        ({"starts": [ME], "fish": 5}, "starts has 1 rows"),
+        ({"starts": [ME], "fish": 5}, "a row for each fish"),
         ({"experiment": "reference"}, "unknown school preset"),
         ({"experiment": sspp.preset("reference")}, "school experiment .* not one of the wall model"),
     ],

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import sspp_mesa as sspp
-from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import draw_starts
 
 pytestmark = pytest.mark.mesa
 
@@ -38,7 +38,7 @@ def test_whole_lives_agree_bit_for_bit(case):
     run = sspp.evolve(experiment.replace(population=300, generations=6, max_steps=600, sampling="uniform"))
     rng = np.random.default_rng(0)
     genomes = np.vstack([run.population(), rng.uniform(-50, 50, (20, experiment.genes))])
-    starts = random_starts(experiment, rng, len(genomes))
+    starts = draw_starts(experiment, rng, len(genomes))
     lanes = sspp.evaluate(experiment, genomes, starts[:, None])
     # The widest-ranging of those that live longest, and the shortest lives.
     order = np.lexsort([lanes.cells[:, 0], lanes.steps[:, 0]])
@@ -58,7 +58,7 @@ def test_whole_lives_agree_bit_for_bit(case):
 @pytest.mark.parametrize("agents", [1, 31, 33, 129, 300])
 def test_a_result_does_not_depend_on_the_other_lanes_or_the_workers(agents):
     experiment, rng = sspp.preset("reference", max_steps=300), np.random.default_rng(1)
-    genomes, starts = rng.uniform(-50, 50, (300, 13)), random_starts(experiment, rng, 3)
+    genomes, starts = rng.uniform(-50, 50, (300, 13)), draw_starts(experiment, rng, 3)
     everyone = sspp.evaluate(experiment, genomes, starts, workers=1)
     some = sspp.evaluate(experiment, genomes[-agents:], starts, workers=3)
     assert np.array_equal(some.turn_cost, everyone.turn_cost[-agents:])
@@ -112,7 +112,7 @@ def test_lists_float64_and_strided_arrays_are_ordinary_input():
         (np.zeros((1, 13)), [[1, 1, np.inf]], r"starts\[0, 2\] is NaN or infinite"),
         (np.zeros((1, 13)), [[601, 1, 0]], r"\(601, 1\), which is outside"),
         (np.zeros((1, 13)), [[1, 1]], "starts has shape"),
-        (np.zeros((2, 13)), np.ones((3, 4, 3)), "starts has shape"),
+        (np.zeros((2, 13)), np.ones((3, 4, 3)), "starts has shape|starts for 3 agents, but 2 genomes"),
     ],
 )
 def test_bad_arrays_are_named(driver, genomes, starts, message):

@@ -9,10 +9,10 @@ import pytest
 
 import sspp_mesa as sspp
 from sspp_mesa.models.wall.kernels.gpu import build_round, grid_words
-from sspp_mesa.models.wall.kernels.stages import Variant
-from sspp_mesa.models.wall.kernels.state import pack_world
+from sspp_mesa.models.wall.kernels.state import Variant, pack_world
 from sspp_mesa.models.wall.presets import PRESETS
-from sspp_mesa.models.wall.starts import kernel_starts, random_starts
+from sspp_mesa.models.wall.settings import WallExperiment
+from sspp_mesa.models.wall.starts import draw_starts, kernel_starts
 from sspp_mesa.numerics.compile import scalar
 from sspp_mesa.numerics.maths import _power_of_two, falling_sigmoid, fma, saturate
 from tests.same_run import assert_same_run
@@ -100,10 +100,10 @@ def test_without_a_gpu_the_command_says_so_and_writes_nothing(command, tmp_path)
 def test_a_gpu_threads_round_compiled_for_the_cpu_equals_the_lanes():
     experiment, rng = sspp.preset("reference", max_steps=300), np.random.default_rng(0)
     genomes, variant = mixed_genomes(experiment, 20, rng), Variant.of(experiment)
-    starts = random_starts(experiment, rng, len(genomes))[:, None]
+    starts = draw_starts(experiment, rng, len(genomes))[:, None]
     play, tallies = build_round(variant), np.empty((len(genomes), 1, 5), np.float32)
     for agent in range(len(genomes)):
-        s, visited = np.zeros(variant.network.end_row, np.float32), np.zeros(grid_words(experiment), np.uint32)
+        s, visited = np.zeros(variant.rows, np.float32), np.zeros(grid_words(experiment), np.uint32)
         play(agent, 0, s, visited, genomes, kernel_starts(starts), pack_world(experiment), tallies)
     lanes = sspp.evaluate(experiment, genomes, starts)
     assert np.array_equal(tallies[..., 0], lanes.cells) and np.array_equal(tallies[..., 1], lanes.steps)
@@ -116,7 +116,7 @@ def test_the_machine_code_has_no_loose_rounding(monkeypatch):
 
     monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
     variant = Variant.of(sspp.preset("reference"))
-    thread = gpu.thread_function(build_round(variant), variant.network.end_row, 16)
+    thread = gpu.thread_function(build_round(variant), variant.rows, 16)
     ptx, _ = gpu.cuda.compile_ptx(thread, gpu.SIGNATURE, cc=(9, 0))
     # The assembler may fuse any of these that does not name its rounding.
     arithmetic = set(re.findall(r"\b(?:add|sub|mul|div|fma|mad|rcp)[.\w]*\.f(?:32|64)", ptx))
@@ -150,7 +150,7 @@ def test_the_sigmoid_divides_exactly_for_every_float32():
 def test_every_preset_gives_the_cpus_bits(name):
     experiment, rng = sspp.preset(name), np.random.default_rng(1)
     genomes = mixed_genomes(experiment, 5000, rng)
-    rounds = assert_same_bits(experiment, genomes, random_starts(experiment, rng, 4 * len(genomes)).reshape(-1, 4, 3))
+    rounds = assert_same_bits(experiment, genomes, draw_starts(experiment, rng, 4 * len(genomes)).reshape(-1, 4, 3))
     assert 0.1 < (rounds.steps == 5000).mean() < 0.9
 
 
@@ -161,7 +161,7 @@ def test_every_preset_gives_the_cpus_bits(name):
         {"size": 95, "speed": 7.3, "max_turn": 1.1, "max_steps": 77},
         {"size": 960, "max_steps": 1},
         {"size": 12_000, "speed": 400},
-        {"max_turn": 1e-20, "speed": 0.01, "turn_penalty": 1e6},  # the turn cost is denormal
+        {"max_turn": 1e-20, "speed": 0.01, "turn_penalty": 1e6},  # the turn cost is denormal, as a stored run's may be
         {"hidden": 1},
         {"hidden": 8},
         {"hidden": 32, "energy_cost": 0.1},
@@ -169,10 +169,10 @@ def test_every_preset_gives_the_cpus_bits(name):
     ids=str,
 )
 def test_numeric_settings_give_the_cpus_bits(change):
-    experiment, rng = sspp.preset("reference", **change), np.random.default_rng(2)
+    experiment, rng = WallExperiment.stored({"name": "reference", **change}), np.random.default_rng(2)
     side = experiment.size
     edges = [[0, 0, 0.5], [side, side, -2.5], [side / 2, side / 2, 0], [side, 0, np.pi], [1e-40, 30, np.pi / 2]]
-    starts = np.vstack([random_starts(experiment, rng, 4), edges])
+    starts = np.vstack([draw_starts(experiment, rng, 4), edges])
     assert assert_same_bits(experiment, mixed_genomes(experiment, 333, rng), starts).turn_cost.any()
 
 
@@ -180,7 +180,7 @@ def test_numeric_settings_give_the_cpus_bits(change):
 @pytest.mark.parametrize("agents", [0, 1, 140_000])
 def test_any_number_of_agents_gives_the_cpus_bits(agents):
     experiment, rng = sspp.preset("reference", max_steps=50), np.random.default_rng(3)
-    rounds = assert_same_bits(experiment, rng.uniform(-9, 9, (agents, 13)), random_starts(experiment, rng, 4))
+    rounds = assert_same_bits(experiment, rng.uniform(-9, 9, (agents, 13)), draw_starts(experiment, rng, 4))
     assert rounds.cells.shape == (agents, 4)
 
 

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import sspp_mesa as sspp
-from sspp_mesa.models.wall.starts import random_starts
+from sspp_mesa.models.wall.starts import draw_starts
 
 SCRIPT = """
 import math, pathlib
@@ -37,7 +37,7 @@ def compass(heading):
 def test_users_code_sees_the_recorded_state_and_all_drivers_agree():
     experiment = sspp.preset("reference", objective=everything, senses=[compass], max_steps=300)
     rng = np.random.default_rng(0)
-    genomes, starts = rng.uniform(-9, 9, (30, 16)), random_starts(experiment, rng, 30)
+    genomes, starts = rng.uniform(-9, 9, (30, 16)), draw_starts(experiment, rng, 30)
     model = sspp.ArenaModel(experiment, genomes, starts)
     assert [one.activations[2] for one in model.particles[:4]] == [1, 0, 0.5, 0.5]
     model.run_model()

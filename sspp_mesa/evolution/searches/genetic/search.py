@@ -5,15 +5,15 @@ import numpy as np
 from sspp_mesa.evolution.problem import Problem
 from sspp_mesa.evolution.searches.genetic.sampling import latin_hypercube
 from sspp_mesa.evolution.searches.genetic.selection import chances
+from sspp_mesa.evolution.searches.genetic.settings import GeneticSettings
 from sspp_mesa.evolution.searches.genetic.variation import cross, mutate
-from sspp_mesa.evolution.settings import Experiment
 from sspp_mesa.evolution.state import TrialState
 
 
 class GeneticSearch:
     """Breeds each generation from the last one and its scores, and remembers nothing else."""
 
-    def __init__(self, experiment: Experiment, problem: Problem, origin: np.ndarray | None) -> None:
+    def __init__(self, experiment: GeneticSettings, problem: Problem, origin: np.ndarray | None) -> None:
         self.experiment, self.problem, self.origin = experiment, problem, origin
         self.parents: tuple[np.ndarray, np.ndarray] | None = None
 

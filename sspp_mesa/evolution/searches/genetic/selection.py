@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.searches.genetic.settings import GeneticSettings
 
 
-def chances(scores: np.ndarray, experiment: Experiment) -> np.ndarray:
+def chances(scores: np.ndarray, experiment: GeneticSettings) -> np.ndarray:
     """Each agent's chance of being drawn as a parent. Equal scores get equal chances."""
     match experiment.selection:
         case "roulette":
@@ -19,12 +19,6 @@ def chances(scores: np.ndarray, experiment: Experiment) -> np.ndarray:
             # The chance that the best of k rivals, drawn with replacement, has each rank.
             weights = _by_rank(scores, np.diff(np.linspace(0, 1, len(scores) + 1) ** experiment.tournament_size))
     return weights / weights.sum()
-
-
-def best_of(scores: np.ndarray, rng: np.random.Generator) -> int:
-    """The index of the best score. Ties are drawn at random: under `survive` thousands tie."""
-    tied = np.flatnonzero(scores == scores.max())
-    return int(tied[rng.integers(len(tied))])
 
 
 def _min_max(scores: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sspp_mesa.evolution.settings import Experiment
+from sspp_mesa.evolution.searches.genetic.settings import GeneticSettings
 
 
 def cross(mothers: np.ndarray, fathers: np.ndarray, rate: float, rng: np.random.Generator) -> np.ndarray:
@@ -12,7 +12,7 @@ def cross(mothers: np.ndarray, fathers: np.ndarray, rate: float, rng: np.random.
     return np.where(np.arange(genes) < cuts[:, None], mothers, fathers)
 
 
-def mutate(genomes: np.ndarray, experiment: Experiment, rng: np.random.Generator) -> np.ndarray:
+def mutate(genomes: np.ndarray, experiment: GeneticSettings, rng: np.random.Generator) -> np.ndarray:
     """A float32 copy with Gaussian noise added through two independent masks, small and large."""
     genes = np.array(genomes, np.float32).ravel()
     for rate, size in (

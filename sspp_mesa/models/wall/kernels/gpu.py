@@ -8,10 +8,8 @@ import numpy as np
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.settings import shown
 from sspp_mesa.models.user_code import UserCode
-from sspp_mesa.models.wall.kernels.stages import Variant, build_stages
-from sspp_mesa.models.wall.kernels.state import Row, unpack_world
-from sspp_mesa.models.wall.motion import word_and_bit
-from sspp_mesa.models.wall.objectives import TALLIES
+from sspp_mesa.models.wall.kernels.stages import build_stages
+from sspp_mesa.models.wall.kernels.state import Variant, read_world, rows_of, word_and_bit
 from sspp_mesa.models.wall.problem import WallProblem
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.numerics.compile import Compiled, scalar
@@ -30,8 +28,8 @@ class GpuWallProblem(WallProblem):
         super().__init__(experiment)
         self.least_batch = self.most_batch = min(self.most_batch * _TIMES_A_CORE, _MOST_AGENTS)
 
-    @staticmethod
-    def check(experiment: WallExperiment) -> None:
+    @classmethod
+    def check(cls, experiment: WallExperiment) -> None:
         """Refuse an experiment that the GPU does not cover. This needs no GPU."""
         if names := cpu_only_settings(experiment):
             changes = " or ".join(f"{name} = {shown(getattr(experiment, name))}" for name in names)
@@ -56,8 +54,8 @@ def grid_words(experiment: WallExperiment) -> int:
 
 def build_round(variant: Variant) -> Compiled:
     """One whole round. With a single lane every row is a constant index, so the state lives in registers."""
-    place, look, decide, _, act = build_stages(variant, 1)
-    LIVE, SCORED, CELL, STEPS = map(int, (Row.LIVE, Row.SCORED, Row.CELL, Row.STEPS))
+    place, look, sense, decide, move, score, tally = build_stages(variant, 1)
+    _, life = rows_of(1)
 
     @scalar
     def play(
@@ -70,19 +68,19 @@ def build_round(variant: Variant) -> Compiled:
         packed: np.ndarray,
         tallies: np.ndarray,
     ) -> None:
-        world = unpack_world(packed)
-        place(s, 0, genomes[agent], starts[agent, number], world)
-        look(s, world)
+        world = read_world(packed, 0)
+        place(world, s, 0, genomes[agent], starts[agent, number])
+        look(world, s)
         cells = F(0)
-        while s[LIVE] > 0:
-            cells += _visit(visited, s[CELL])
-            decide(s, world)
-            act(s, world)
-        if s[SCORED] > 0:  # it lived to the last step
-            cells += _visit(visited, s[CELL])
-        tallies[agent, number, 0] = cells
-        for row in range(TALLIES - 1):
-            tallies[agent, number, 1 + row] = s[STEPS + row]
+        while s[life.live] > 0:
+            cells += _visit(visited, s[life.cell])
+            sense(world, s)
+            decide(world, s)
+            move(world, s)
+            score(world, s)
+        if s[life.scored] > 0:  # it lived to the last step
+            cells += _visit(visited, s[life.cell])
+        tally(world, s, 0, cells, tallies[agent, number])
 
     return play
 
@@ -101,4 +99,4 @@ def _visit(visited: np.ndarray, cell: float) -> float:
 def _rounds_kernel(variant: Variant, words: int) -> Callable[..., None]:
     from sspp_mesa.numerics.gpu import gpu_kernel  # an optional extra
 
-    return gpu_kernel(build_round(variant), variant.network.end_row, words, variant)
+    return gpu_kernel(build_round(variant), variant.rows, words, variant)

@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from sspp_mesa.models.wall.kernels.stages import Variant, build_stages
-from sspp_mesa.models.wall.kernels.state import Row, unpack_world
-from sspp_mesa.models.wall.motion import word_and_bit
-from sspp_mesa.models.wall.objectives import TALLIES
+from sspp_mesa.models.wall.kernels.stages import build_stages
+from sspp_mesa.models.wall.kernels.state import Variant, read_world, rows_of, word_and_bit
 from sspp_mesa.numerics.compile import Compiled, instruction, kernel, scalar
 from sspp_mesa.numerics.memory import aligned_zeros
 
 LANES = 128  # the most whose state stays in a 32 kB cache
 TICKS_PER_REFILL = 32
-_LIVE, _CELL, _STEPS = Row.LIVE * LANES, Row.CELL * LANES, Row.STEPS * LANES
+_, _LIFE = rows_of(LANES)
 
 
 @instruction
@@ -32,7 +30,7 @@ def _word_and_bit(cell: float, lane: int) -> tuple[int, int]:
 @scalar
 def _address_cells(s: np.ndarray, marks: np.ndarray) -> None:
     for i in range(LANES):
-        marks[i], marks[LANES + i] = _word_and_bit(s[_CELL + i], i)
+        marks[i], marks[LANES + i] = _word_and_bit(s[_LIFE.cell + i], i)
 
 
 @scalar
@@ -45,7 +43,7 @@ def _mark_half(visited: np.ndarray, marks: np.ndarray, first: int) -> None:
 @scalar
 def _take_cells(s: np.ndarray, lane: int, visited: np.ndarray, nowhere: float) -> int:
     """Count and clear the cells of a finished round. `nowhere` is the mark of a move that did not count."""
-    for cell in (s[_CELL + lane], nowhere):
+    for cell in (s[_LIFE.cell + lane], nowhere):
         word, bit = _word_and_bit(cell, lane)
         visited[word] |= bit
     count = -1
@@ -58,13 +56,13 @@ def _take_cells(s: np.ndarray, lane: int, visited: np.ndarray, nowhere: float) -
 @lru_cache(maxsize=256)
 def rounds_kernel(variant: Variant) -> Compiled:
     """`rounds(genomes, starts, world, count_cells, tallies)`, which fills `tallies`, (agents, rounds, TALLIES)."""
-    place, look, decide, _, act = build_stages(variant, LANES)
-    size = variant.network.end_row * LANES
+    place, look, sense, decide, move, score, tally = build_stages(variant, LANES)
+    size = variant.rows * LANES
 
     def rounds(
         genomes: np.ndarray, starts: np.ndarray, packed: np.ndarray, count_cells: bool, tallies: np.ndarray
     ) -> None:
-        world, s = unpack_world(packed), aligned_zeros(size)
+        world, s = read_world(packed, 0), aligned_zeros(size)
         nowhere = world.columns * world.rows
         visited, marks = np.zeros((int(nowhere) // 32 + 1) * LANES, np.uint32), np.zeros(2 * LANES, np.uint32)
         job = np.full(LANES, -1)
@@ -72,29 +70,29 @@ def rounds_kernel(variant: Variant) -> Compiled:
         while True:
             born = False
             for i in range(LANES):
-                if s[_LIVE + i] > 0:
+                if s[_LIFE.live + i] > 0:
                     continue
                 if job[i] >= 0:
                     agent, number = divmod(job[i], per_agent)
-                    tallies[agent, number, 0] = _take_cells(s, i, visited, nowhere)
-                    for row in range(TALLIES - 1):
-                        tallies[agent, number, 1 + row] = s[_STEPS + row * LANES + i]
+                    tally(world, s, i, _take_cells(s, i, visited, nowhere), tallies[agent, number])
                     job[i], running = -1, running - 1
                 if taken < len(genomes) * per_agent:
                     agent, number = divmod(taken, per_agent)
-                    place(s, i, genomes[agent], starts[agent, number], world)
+                    place(world, s, i, genomes[agent], starts[agent, number])
                     job[i], taken, running, born = taken, taken + 1, running + 1, True
             if running == 0:
                 return
             if born:
-                look(s, world)
+                look(world, s)
             for _ in range(TICKS_PER_REFILL):
                 if count_cells:
                     _address_cells(s, marks)
                     _mark_half(visited, marks, 0)
-                decide(s, world)
+                sense(world, s)
+                decide(world, s)
                 if count_cells:
                     _mark_half(visited, marks, LANES // 2)
-                act(s, world)
+                move(world, s)
+                score(world, s)
 
-    return kernel(rounds, variant.cache_key)
+    return kernel(rounds, variant)

@@ -1,50 +1,66 @@
 """The compiled recorder: the DataCollector's frame, for more lives than Mesa can step in good time."""
 
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from sspp_mesa.errors import InputError
-from sspp_mesa.models.wall.columns import attrs_of, columns_of, signed_radians
+from sspp_mesa.brains.protocol import checked_genomes
+from sspp_mesa.models.problem import paired
+from sspp_mesa.models.wall.columns import attrs_of, columns_of, signed
 from sspp_mesa.models.wall.kernels.lanes import LANES
-from sspp_mesa.models.wall.kernels.stages import Variant, build_stages
-from sspp_mesa.models.wall.kernels.state import Row, pack_world, unpack_world
+from sspp_mesa.models.wall.kernels.stages import build_stages
+from sspp_mesa.models.wall.kernels.state import Variant, pack_world, read_world, rows_of
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.models.wall.starts import checked_starts, kernel_starts
-from sspp_mesa.numerics.arrays import finite_array, genome_array
+from sspp_mesa.numerics.arrays import whole_number
 from sspp_mesa.numerics.compile import Compiled, kernel, scalar
 from sspp_mesa.numerics.maths import TAU
 from sspp_mesa.numerics.memory import aligned_zeros, require_memory
 
-_MEASURES = ("x", "y", "heading", "wall_distance", "wall_angle", "turn", "speed")
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-def record(experiment: WallExperiment, genomes: Any, starts: Any, steps: int | None = None) -> pd.DataFrame:
+class _Columns(NamedTuple):
+    """The kernel writes the frame's own columns. Fresh memory is the main cost, and what is not written costs none."""
+
+    step: np.ndarray
+    agent: np.ndarray
+    cells: np.ndarray
+    x: np.ndarray
+    y: np.ndarray
+    heading: np.ndarray
+    wall_distance: np.ndarray
+    wall_angle: np.ndarray
+    turn: np.ndarray
+    speed: np.ndarray
+
+
+def record(
+    experiment: WallExperiment, genomes: Any, starts: Any, steps: int | None = None, every: int = 1
+) -> "pd.DataFrame":
     """The frame that `ArenaModel`'s DataCollector would give, indexed by Step and AgentID (from 1).
 
-    `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all.
-    `steps` cuts lives short. The frame takes about 60 bytes an agent-step, so record large studies in chunks.
+    `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all. `steps` cuts lives short,
+    and only steps 0, `every`, 2 × `every`... are kept. A row takes about 60 bytes, so record large studies in chunks.
     """
-    genomes, starts = genome_array(genomes, WallExperiment.require(experiment).genes), finite_array(starts, "starts")
-    count = len(np.atleast_2d(starts)) if len(genomes) == 1 else len(genomes)
-    starts = checked_starts(experiment, starts, (count, 3), "(agents, 3)")
-    if steps is not None and not (isinstance(steps, int | np.integer) and steps >= 0):
-        raise InputError(f"steps = {steps!r}: it should be a whole number, 0 or more.")
-    steps = experiment.max_steps if steps is None else min(int(steps), experiment.max_steps)
-    size = count * (80.0 * (steps + 1) + np.prod(experiment.geometry.grid))
+    import pandas as pd  # slow to import, and evolving does not need it
+
+    genomes = checked_genomes(WallExperiment.require(experiment).brain, genomes)
+    genomes, starts = paired(genomes, checked_starts(experiment, starts), "agents", "3")
+    steps = min(whole_number("steps", experiment.max_steps if steps is None else steps, 0), experiment.max_steps)
+    count, most = len(starts), len(starts) * (steps // whole_number("every", every, 1) + 1)
+    size = 80.0 * most + count * np.prod(experiment.geometry.grid)
     require_memory(size, f"A record of {count:,} agents for {steps:,} steps", "Record fewer at once.")
-    most = count * (steps + 1)
-    # The kernel writes the frame's own columns. Fresh memory is the main cost, and what is never written costs none.
-    values, cells, codes = np.empty((7, most)), np.empty(most, np.int64), np.empty((2, most), np.int32)
-    genomes = np.broadcast_to(genomes, (count, experiment.genes)).copy()
+    kinds = {"step": np.int32, "agent": np.int32, "cells": np.int64}
+    data = _Columns(*(np.empty(most, kinds.get(name, float)) for name in _Columns._fields))
     lives = _lives_kernel(Variant.of(experiment))
-    rows = lives(genomes, kernel_starts(starts), pack_world(experiment), steps, values, cells, codes)
-    data = dict(zip(_MEASURES, values, strict=True), cells=cells)
-    columns = {name: data[name][:rows] for name in columns_of(experiment)}
-    levels = [np.arange(codes[0, rows - 1] + 1 if rows else 0), np.arange(1, count + 1)]
-    index = pd.MultiIndex(levels, list(codes[:, :rows]), names=["Step", "AgentID"], verify_integrity=False)
+    rows = lives(genomes.copy(), kernel_starts(starts), pack_world(experiment), steps, int(every), data)
+    levels = [np.arange(data.step[rows - 1] + 1 if rows else 0), np.arange(1, count + 1)]
+    codes = [data.step[:rows], data.agent[:rows]]
+    index = pd.MultiIndex(levels, codes, names=["Step", "AgentID"], verify_integrity=False)
+    columns = {name: getattr(data, name)[:rows] for name in columns_of(experiment)}
     frame = pd.DataFrame(columns, index, copy=rows < most / 2)  # a small frame lets go of the large arrays
     frame.attrs = attrs_of(experiment)
     return frame
@@ -52,55 +68,48 @@ def record(experiment: WallExperiment, genomes: Any, starts: Any, steps: int | N
 
 @lru_cache(maxsize=256)
 def _lives_kernel(variant: Variant) -> Compiled:
-    place, look, decide, intent, act = build_stages(variant, LANES)
-    X, Y, HEADING, DISTANCE, ANGLE, SCORED, CELL = (
-        row * LANES for row in (Row.X, Row.Y, Row.HEADING, Row.DISTANCE, Row.ANGLE, Row.SCORED, Row.CELL)
-    )
-    size, variable_speed = variant.network.end_row * LANES, variant.network.outputs == 2
-    radians = scalar(signed_radians)
+    place, look, sense, decide, move, score, _ = build_stages(variant, LANES)
+    (at, life), size, variable_speed = rows_of(LANES), variant.rows * LANES, variant.variable_speed
+    signed_angle = scalar(signed)
 
     def lives(
-        genomes: np.ndarray,
-        starts: np.ndarray,
-        packed: np.ndarray,
-        steps: int,
-        values: np.ndarray,
-        cells: np.ndarray,
-        codes: np.ndarray,
+        genomes: np.ndarray, starts: np.ndarray, packed: np.ndarray, steps: int, every: int, data: _Columns
     ) -> int:
-        world, agents = unpack_world(packed), len(genomes)
+        world, agents = read_world(packed, 0), len(genomes)
         blocks = (agents + LANES - 1) // LANES
         state = aligned_zeros(blocks * size)
         visited, seen = np.zeros((agents, int(world.columns * world.rows)), np.uint8), np.zeros(agents, np.int32)
         living = np.ones(blocks, np.bool_)
         for agent in range(agents):
-            place(state[agent // LANES * size :], agent % LANES, genomes[agent], starts[agent], world)
+            place(world, state[agent // LANES * size :], agent % LANES, genomes[agent], starts[agent])
         row = 0
         for step in range(steps + 1):  # all blocks in step, so that rows come out in the DataCollector's order
+            is_kept = step % every == 0
             for block in range(blocks):
                 if not living[block]:
                     continue
-                s, first = state[block * size :], row
+                s, living[block] = state[block * size :], False
                 if step:
-                    act(s, world)
+                    move(world, s)
+                    score(world, s)
                 else:
-                    look(s, world)
-                decide(s, world)
+                    look(world, s)
+                sense(world, s)
+                decide(world, s)
                 for i in range(min(LANES, agents - block * LANES)):
-                    if step and s[SCORED + i] == 0:
+                    if step and s[life.scored + i] == 0:
                         continue
-                    agent, cell = block * LANES + i, int(s[CELL + i])
+                    agent, cell, living[block] = block * LANES + i, int(s[life.cell + i]), True
                     seen[agent] += 1 - visited[agent, cell]
                     visited[agent, cell] = 1
-                    codes[0, row], codes[1, row], cells[row] = step, agent, seen[agent]
-                    values[0, row], values[1, row], values[2, row] = s[X + i], s[Y + i], s[HEADING + i] * TAU
-                    values[3, row], values[4, row] = s[DISTANCE + i], radians(np.float64(s[ANGLE + i]))
-                    turn, speed = intent(s, i, world)
-                    values[5, row] = turn * TAU
-                    if variable_speed:
-                        values[6, row] = speed
-                    row += 1
-                living[block] = row > first
+                    if is_kept:
+                        data.step[row], data.agent[row], data.cells[row] = step, agent, seen[agent]
+                        data.x[row], data.y[row], data.heading[row] = s[at.x + i], s[at.y + i], s[at.heading + i] * TAU
+                        data.wall_distance[row], data.turn[row] = s[at.distance + i], s[life.turn + i] * TAU
+                        data.wall_angle[row] = signed_angle(np.float64(s[at.angle + i])) * TAU
+                        if variable_speed:
+                            data.speed[row] = s[life.speed + i]
+                        row += 1
         return row
 
-    return kernel(lives, variant.cache_key)
+    return kernel(lives, variant)

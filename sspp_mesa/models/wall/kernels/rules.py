@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.models.wall.kernels.lanes import LANES
-from sspp_mesa.models.wall.kernels.stages import Variant, build_stages
-from sspp_mesa.models.wall.kernels.state import Row, pack_world, unpack_world
+from sspp_mesa.models.wall.kernels.stages import build_stages
+from sspp_mesa.models.wall.kernels.state import Variant, pack_world, read_world, rows_of
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.numerics.arrays import finite_array, genome_array
+from sspp_mesa.numerics.arrays import finite_array
 from sspp_mesa.numerics.compile import Compiled, kernel
 from sspp_mesa.numerics.maths import TAU, to_turns
 from sspp_mesa.numerics.memory import aligned_zeros, require_memory
@@ -22,7 +23,7 @@ def choices(experiment: WallExperiment, genomes: Any, distance: Any, angle: Any)
     together. Both results are float32, (genomes, *points). A user's own senses are read as by a
     newborn agent that far north of a wall straight south of the centre.
     """
-    genomes = genome_array(genomes, WallExperiment.require(experiment).genes)
+    genomes = checked_genomes(WallExperiment.require(experiment).brain, genomes)
     distance, angle = np.broadcast_arrays(finite_array(distance, "distance"), finite_array(angle, "angle"))
     require_memory(8.0 * len(genomes) * distance.size, f"The rules of {len(genomes):,} genomes", "Pass fewer at once.")
     (x, y), clearance = experiment.geometry.centre, experiment.geometry.clearance
@@ -37,27 +38,24 @@ def choices(experiment: WallExperiment, genomes: Any, distance: Any, angle: Any)
 
 @lru_cache(maxsize=256)
 def _choices_kernel(variant: Variant) -> Compiled:
-    place, _, decide, intent, _ = build_stages(variant, LANES)
-    rows = tuple(row * LANES for row in (Row.X, Row.Y, Row.HEADING, Row.DISTANCE, Row.ANGLE))
-    size, OUTPUT, END = (
-        row * LANES for row in (variant.network.end_row, variant.network.output_row, variant.network.gene_row)
-    )
+    stages, (at, life), size = build_stages(variant, LANES), rows_of(LANES), variant.rows * LANES
+    place, sense, decide = stages.place, stages.sense, stages.decide
+    rows = at.x, at.y, at.heading, at.distance, at.angle
 
     def choose(genomes: np.ndarray, points: np.ndarray, packed: np.ndarray, chosen: np.ndarray) -> None:
-        world, s, anywhere = unpack_world(packed), aligned_zeros(size), np.zeros(3, np.float32)
+        world, s, anywhere = read_world(packed, 0), aligned_zeros(size), np.zeros(3, np.float32)
         for agent in range(len(genomes)):
             for i in range(LANES):
-                place(s, i, genomes[agent], anywhere, world)
+                place(world, s, i, genomes[agent], anywhere)
             for first in range(0, points.shape[1], LANES):
                 count = min(LANES, points.shape[1] - first)
                 for k in range(len(rows)):
                     for i in range(count):
                         s[np.uint64(rows[k] + i)] = points[k, np.uint64(first + i)]
-                for i in range(OUTPUT, END):
-                    s[i] = 0  # no earlier move for a sense to read
-                decide(s, world)
+                sense(world, s)
+                decide(world, s)
                 for i in range(count):
-                    at = np.uint64(first + i)
-                    chosen[0, agent, at], chosen[1, agent, at] = intent(s, i, world)
+                    point = np.uint64(first + i)
+                    chosen[0, agent, point], chosen[1, agent, point] = s[life.turn + i], s[life.speed + i]
 
-    return kernel(choose, variant.cache_key)
+    return kernel(choose, variant)

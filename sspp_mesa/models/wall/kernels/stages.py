@@ -5,128 +5,111 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sspp_mesa.brains.perceptron import Network, build_network
-from sspp_mesa.geometry.walls import WALL_FINDERS
-from sspp_mesa.models.user_code import UserCode
-from sspp_mesa.models.wall.kernels.state import Row, World
+from sspp_mesa.geometry.finding import NOWHERE, WALL_FINDERS
+from sspp_mesa.models.wall.kernels.state import BRAIN_ROW, Variant, World, rows_of
 from sspp_mesa.models.wall.kernels.user_stages import objective_stage, senses_stage
 from sspp_mesa.models.wall.motion import advance, cell_of, turn_for
+from sspp_mesa.models.wall.objectives import TALLY
 from sspp_mesa.models.wall.senses import ANGLE_INPUTS, within_range
-from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.numerics.compile import Compiled, scalar
 from sspp_mesa.numerics.maths import F, fma, greater, wrap
 
 
-class Variant(NamedTuple):
-    """The settings that change the machine code. All others travel in the `World`."""
-
-    arena: str
-    angle_input: str
-    limited_range: bool
-    network: Network
-    senses: tuple[UserCode, ...]
-    objective: UserCode | None
-
-    @classmethod
-    def of(cls, experiment: WallExperiment) -> "Variant":
-        objective = experiment.objective
-        return cls(
-            experiment.geometry.kind,
-            experiment.angle_input,
-            experiment.sense_range is not None,
-            Network(experiment.inputs, experiment.hidden, experiment.outputs, int(Row.BRAIN)),
-            experiment.senses,
-            # An objective does not steer, so a stored run can be watched where its code is absent.
-            objective if isinstance(objective, UserCode) and objective.is_loaded else None,
-        )
-
-    @property
-    def cache_key(self) -> "Variant | None":
-        """What names this variant's kernels on disk. Users' code is never kept there."""
-        return None if self.senses or self.objective else self
-
-
 class Stages(NamedTuple):
-    """The compiled stages, each `(s, world)` over every lane unless it says otherwise."""
+    """Each takes `(world, s)` and runs over every lane, unless it says otherwise. `i` is one lane."""
 
-    place: Compiled  # (s, lane, genome, start, world): a newborn agent; `look` must follow
+    place: Compiled  # (world, s, i, genome, start): a newborn agent; `look` must follow
     look: Compiled  # find the wall without having moved
-    decide: Compiled  # wall -> inputs -> outputs
-    intent: Compiled  # (s, lane, world) -> the turn (turns) and step length (px) that the outputs ask for
-    act: Compiled  # turn, move, find the wall, score
+    sense: Compiled  # wall -> inputs
+    decide: Compiled  # inputs -> turn and speed
+    move: Compiled  # turn, advance, and find the wall
+    score: Compiled  # count that move, or end the round
+    tally: Compiled  # (world, s, i, cells, tallies): what a round has left
 
 
 @lru_cache(maxsize=256)
-def build_stages(variant: Variant, lanes: int) -> Stages:
-    """The stages of one step, over `lanes` agents."""
-    X, Y, HEADING, FROM_X, FROM_Y, DISTANCE, ANGLE, TURN, LIVE, SCORED, CELL, STEPS, TURN_COST, EFFORT, REWARD = (
-        row * lanes for row in range(Row.SCRATCH)
-    )
-    network = variant.network
-    INPUT, STEERING, THROTTLE = network.input_row * lanes, network.output_row * lanes, (network.output_row + 1) * lanes
-    limited_range, variable_speed = variant.limited_range, network.outputs == 2
-    has_corners = variant.arena == "polygon"
-    angle_inputs = ANGLE_INPUTS[variant.angle_input]
-    find_wall = WALL_FINDERS[variant.arena](lanes)
-    load, think = build_network(network, lanes)
-    users_senses = senses_stage(variant.senses, network, lanes)
-    users_objective = objective_stage(variant.objective, network, lanes)
+def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stages:
+    """The stages of one step, over `lanes` agents. With `own_speeds`, even a fixed speed is read from its row."""
+    (at, life), brain = rows_of(lanes), variant.brain
+    INPUT, STEERING = BRAIN_ROW * lanes, (BRAIN_ROW + brain.inputs) * lanes
+    THROTTLE = STEERING + lanes
+    limited_range, variable_speed, has_senses = variant.limited_range, variant.variable_speed, bool(variant.senses)
+    own_speeds, has_corners = own_speeds or variable_speed, variant.arena == "polygon"
+    angle_inputs, find_wall = ANGLE_INPUTS[variant.angle_input], WALL_FINDERS[variant.arena](lanes)
+    load, reset, think, _ = brain.build(BRAIN_ROW, lanes)
+    users_senses, users_objective = senses_stage(variant, lanes), objective_stage(variant, lanes)
 
     @scalar
-    def place(s: np.ndarray, i: int, genome: np.ndarray, start: np.ndarray, world: World) -> None:
+    def place(world: World, s: np.ndarray, i: int, genome: np.ndarray, start: np.ndarray) -> None:
         load(s, i, genome)
-        s[X + i], s[Y + i], s[HEADING + i] = start[0], start[1], start[2]
-        s[CELL + i], s[LIVE + i] = cell_of(start[0], start[1], world), 1
-        s[TURN + i] = s[STEPS + i] = s[TURN_COST + i] = s[EFFORT + i] = s[REWARD + i] = 0
-        if variable_speed:
-            s[THROTTLE + i] = 0
+        reset(s, i)
+        s[at.x + i], s[at.y + i], s[at.heading + i] = start[0], start[1], start[2]
+        s[life.cell + i], s[life.live + i] = cell_of(start[0], start[1], world.columns, world.rows), 1
+        s[life.turn + i], s[life.speed + i], s[life.throttle + i] = 0, world.speed, 1
+        s[life.last_turn + i], s[life.last_speed + i] = 0, F(0) if variable_speed else world.speed
+        s[life.steps + i] = s[life.turn_cost + i] = s[life.effort + i] = s[life.reward + i] = 0
 
     @scalar
-    def look(s: np.ndarray, world: World) -> None:
+    def look(world: World, s: np.ndarray) -> None:
         for i in range(lanes):
-            s[FROM_X + i], s[FROM_Y + i] = s[X + i], s[Y + i]
-        find_wall(s, world)
-        for i in range(lanes):
-            s[DISTANCE + i] = greater(s[DISTANCE + i], F(0))  # a start on a curved wall may round to outside it
+            s[at.from_x + i] = NOWHERE
+        find_wall(world.walls, s)
+        for i in range(lanes):  # a start on a curved wall may round to outside it
+            s[at.distance + i] = greater(s[at.distance + i], F(0))
 
     @scalar
-    def decide(s: np.ndarray, world: World) -> None:
+    def sense(world: World, s: np.ndarray) -> None:
         for i in range(lanes):
-            distance, angle = s[DISTANCE + i], s[ANGLE + i]
+            distance, angle = s[at.distance + i], s[at.angle + i]
             if limited_range:
                 distance, angle = within_range(distance, angle, world.sense_range)
             s[INPUT + i] = distance * world.per_clearance
             values = angle_inputs(angle)
             for k in range(len(values)):
                 s[INPUT + (1 + k) * lanes + i] = values[k]
-        users_senses(s, world)
+        users_senses(world, s)
+
+    @scalar
+    def decide(world: World, s: np.ndarray) -> None:
         think(s)
-
-    @scalar
-    def intent(s: np.ndarray, i: int, world: World) -> tuple[float, float]:
-        return turn_for(s[STEERING + i], world), world.speed * s[THROTTLE + i] if variable_speed else world.speed
-
-    @scalar
-    def act(s: np.ndarray, world: World) -> None:
         for i in range(lanes):
-            s[TURN + i] = turn = intent(s, i, world)[0]
-            s[HEADING + i] = wrap(s[HEADING + i] + turn)
+            s[life.turn + i] = turn_for(s[STEERING + i], world.max_turn)
+            if own_speeds:
+                s[life.throttle + i] = throttle = s[THROTTLE + i] if variable_speed else F(1)
+                s[life.speed + i] = world.speed * throttle
+
+    @scalar
+    def move(world: World, s: np.ndarray) -> None:
+        for i in range(lanes):
+            s[at.heading + i] = wrap(s[at.heading + i] + s[life.turn + i])
         for i in range(lanes):
             if has_corners:  # only there can a move leave the arena and land inside it
-                s[FROM_X + i], s[FROM_Y + i] = s[X + i], s[Y + i]
-            s[X + i], s[Y + i] = advance(s[X + i], s[Y + i], s[HEADING + i], intent(s, i, world)[1])
-        find_wall(s, world)
+                s[at.from_x + i], s[at.from_y + i] = s[at.x + i], s[at.y + i]
+            length = s[life.speed + i] if own_speeds else world.speed
+            s[at.x + i], s[at.y + i] = advance(s[at.x + i], s[at.y + i], s[at.heading + i], length)
+        find_wall(world.walls, s)
+
+    @scalar
+    def score(world: World, s: np.ndarray) -> None:
         for i in range(lanes):
             # A move that lands outside ends the round, and neither scores nor costs.
-            live = s[LIVE + i]
-            s[SCORED + i] = scored = live if s[DISTANCE + i] >= F(0) else F(0)
-            s[STEPS + i] = steps = s[STEPS + i] + scored
-            s[LIVE + i] = scored if steps < world.max_steps else F(0)
-            s[TURN_COST + i] = fma(s[TURN + i] * scored, s[TURN + i], s[TURN_COST + i])
-            if variable_speed:
-                s[EFFORT + i] = fma(s[THROTTLE + i] * scored, s[THROTTLE + i], s[EFFORT + i])
-            landed = cell_of(s[X + i], s[Y + i], world)
-            s[CELL + i] = landed if scored > F(0) else world.columns * world.rows
-        users_objective(s, world)
+            live, turn = s[life.live + i], s[life.turn + i]
+            s[life.scored + i] = scored = live if s[at.distance + i] >= F(0) else F(0)
+            s[life.steps + i] = steps = s[life.steps + i] + scored
+            s[life.live + i] = scored if steps < world.max_steps else F(0)
+            s[life.turn_cost + i] = fma(turn * scored, turn, s[life.turn_cost + i])
+            if own_speeds:
+                s[life.effort + i] = fma(s[life.throttle + i] * scored, s[life.throttle + i], s[life.effort + i])
+            if has_senses:
+                s[life.last_turn + i], s[life.last_speed + i] = turn, s[life.speed + i]
+            landed = cell_of(s[at.x + i], s[at.y + i], world.columns, world.rows)
+            s[life.cell + i] = landed if scored > F(0) else world.columns * world.rows
+        users_objective(world, s)
 
-    return Stages(place, look, decide, intent, act)
+    @scalar
+    def tally(world: World, s: np.ndarray, i: int, cells: int, tallies: np.ndarray) -> None:
+        tallies[TALLY.cells], tallies[TALLY.steps] = cells, s[life.steps + i]
+        tallies[TALLY.turn_cost], tallies[TALLY.reward] = s[life.turn_cost + i], s[life.reward + i]
+        tallies[TALLY.effort] = s[life.effort + i] if own_speeds else s[life.steps + i]
+
+    return Stages(place, look, sense, decide, move, score, tally)

@@ -1,50 +1,49 @@
-"""What compiled code knows: the fixed numbers of the world, and the changing state of each agent."""
+"""What compiled code knows: the fixed numbers of the world, and the changing state of each agent.
 
-import math
-from enum import IntEnum
-from itertools import pairwise
+An agent's state is the rows of its `Place`, then those of its `Life`, then its brain's.
+"""
+
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sspp_mesa.brains.protocol import Brain
+from sspp_mesa.geometry.finding import PLACE_ROWS, Place
+from sspp_mesa.geometry.walls import Walls, walls_of
+from sspp_mesa.models.user_code import UserCode
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.numerics.compile import scalar
 from sspp_mesa.numerics.maths import TAU
-from sspp_mesa.numerics.memory import pointer
+from sspp_mesa.numerics.rows import offsets, pack, reader, row_count
 
 
-class Row(IntEnum):
-    """An agent's state is one float32 for each of these, then its brain. Lengths are in px and angles in turns.
+class Life(NamedTuple):
+    """Lengths are in px and angles in turns."""
 
-    Many agents share one flat array, with row r of lane i at `r × lanes + i`. As the offsets are
-    constants, the compiler can prove that rows do not overlap, and so puts each loop in SIMD.
-    """
+    turn: int  # chosen for the next move
+    speed: int  # likewise; where it cannot vary, only a Mesa agent uses this row and the next
+    throttle: int  # that speed, as a share of the world's
+    last_turn: int  # of the last move, which is kept only for users' senses
+    last_speed: int
+    live: int  # 1 while the next move counts, else 0
+    scored: int  # 1 if the last move counted, else 0
+    cell: int  # where the last move landed; one past the last cell if it did not count
+    steps: int  # this and the rest are as in `Tallies`
+    turn_cost: int
+    effort: int
+    reward: int
 
-    X = 0
-    Y = 1
-    HEADING = 2
-    FROM_X = 3  # where the last move began
-    FROM_Y = 4
-    DISTANCE = 5  # to the closest wall; negative once a move has left the arena
-    ANGLE = 6  # heading relative to that wall's outward normal, in [0, 1]
-    TURN = 7  # the last one made
-    LIVE = 8  # 1 while the next move counts, else 0
-    SCORED = 9  # 1 if the last move counted, else 0
-    CELL = 10  # where the last move landed; one past the last cell if it did not count
-    STEPS = 11
-    TURN_COST = 12  # Σ turn²
-    EFFORT = 13  # Σ (share of full speed)²
-    REWARD = 14  # Σ the user's objective; NaN if any of the user's functions gave NaN
-    SCRATCH = 15  # eight rows that a stage may use within itself
-    BRAIN = 23
+
+BRAIN_ROW = PLACE_ROWS + row_count(Life)
+
+
+def rows_of(lanes: int) -> tuple[Place, Life]:
+    return offsets(Place, lanes), offsets(Life, lanes, PLACE_ROWS)
 
 
 class World(NamedTuple):
-    """Settings that change without a recompile. The measures are float32."""
+    """The settings that change without a recompile."""
 
-    width: float
-    height: float
-    clearance: float
     per_clearance: float
     columns: float
     rows: float
@@ -52,26 +51,59 @@ class World(NamedTuple):
     max_turn: float  # turns
     max_steps: float
     sense_range: float
-    edge_count: int
-    edges: Any  # a pointer to a polygon's walls; see `EDGE`
+    walls: Walls
 
 
-EDGE = 6  # numbers for each wall of a polygon: x and y of its start, then of its end, 1 / length², and its normal
+read_world = reader(World)  # read once, its numbers stay in registers through every loop
 
 
-def pack_world(experiment: WallExperiment) -> np.ndarray:
-    """A `World` as one float32 array, which is far quicker than a tuple to pass from Python."""
-    arena = experiment.geometry
-    numbers = [arena.width, arena.height, arena.clearance, 1 / arena.clearance, *arena.grid]
-    numbers += [experiment.speed, experiment.max_turn / TAU, experiment.max_steps, experiment.sense_range or np.inf]
-    for ring in arena.rings if arena.kind == "polygon" else ():
-        for start, end in pairwise(ring):
-            dx, dy = end - start
-            numbers += [*start, *end, 1 / max(dx * dx + dy * dy, 1e-12), math.atan2(-dx, dy) / TAU]
-    return np.array(numbers, np.float32)
+def pack_world(experiment: WallExperiment, **changes: Any) -> np.ndarray:
+    arena, (columns, rows) = experiment.geometry, experiment.geometry.grid
+    world = World(
+        per_clearance=1 / arena.clearance,
+        columns=columns,
+        rows=rows,
+        speed=experiment.speed,
+        max_turn=experiment.max_turn / TAU,
+        max_steps=experiment.max_steps,
+        sense_range=experiment.sense_range or np.inf,
+        walls=walls_of(arena),
+    )
+    return pack(world._replace(**changes))
+
+
+class Variant(NamedTuple):
+    """The settings that change the machine code."""
+
+    arena: str
+    angle_input: str
+    limited_range: bool
+    variable_speed: bool
+    brain: Brain
+    senses: tuple[UserCode, ...]
+    objective: UserCode | None
+
+    @classmethod
+    def of(cls, experiment: WallExperiment) -> "Variant":
+        objective = experiment.objective
+        return cls(
+            arena=experiment.geometry.kind,
+            angle_input=experiment.angle_input,
+            limited_range=experiment.sense_range is not None,
+            variable_speed=experiment.variable_speed,
+            brain=experiment.brain,
+            senses=experiment.senses,
+            # An objective does not steer, so a stored run can be watched where its code is absent.
+            objective=objective if isinstance(objective, UserCode) and objective.is_loaded else None,
+        )
+
+    @property
+    def rows(self) -> int:
+        return BRAIN_ROW + self.brain.rows
 
 
 @scalar
-def unpack_world(p: np.ndarray) -> World:
-    """The inverse of `pack_world`. Read once, these stay in registers through every loop."""
-    return World(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9], (len(p) - 10) // EDGE, pointer(p[10:]))
+def word_and_bit(cell: float) -> tuple[int, int]:
+    """Where a cell is in a bit set of 32-bit words."""
+    number = np.uint32(np.int32(cell))
+    return np.uint32(number >> 5), np.uint32(1 << (number & 31))  # type: ignore[return-value]

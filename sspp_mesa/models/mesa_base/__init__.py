@@ -1,0 +1,1 @@
+"""What the Mesa models and their agents share."""

@@ -1,0 +1,69 @@
+"""Each model's part of reports and replays. A model with no entry gets the sections that all share, and no replay."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa.errors import InputError
+from sspp_mesa.reports.school import replay as school_replay
+from sspp_mesa.reports.wall import replay as wall_replay
+from sspp_mesa.runs.run import Run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from sspp_mesa.plots.animations import Animation
+    from sspp_mesa.plots.page import Report
+
+
+class Replay(Protocol):
+    def life(self, experiment: Any, genome: np.ndarray, seed: int | None, steps: int | None) -> pd.DataFrame: ...
+
+    def picture(self, experiment: Any, frame: pd.DataFrame, title: str) -> "Figure": ...
+
+    def animation(self, experiment: Any, frame: pd.DataFrame, title: str) -> "Animation": ...
+
+
+class Sections(Protocol):
+    FILES: list[str]  # that it always writes
+
+    def add_sections(self, page: "Report", runs: Mapping[str, Run]) -> None:
+        """Its part of a report on these runs, each of which has at least one generation."""
+
+    def add_sweep_sections(self, page: "Report", runs: list[Run]) -> None:
+        """Its part of a sweep's report, on the runs that have a finished trial."""
+
+
+class Reports(NamedTuple):
+    replay: Replay
+    sections: Callable[[], Sections]  # a function, so that a replay to a table does not wait for Matplotlib
+
+
+def _wall_sections() -> Sections:
+    from sspp_mesa.reports.wall import sections
+
+    return sections
+
+
+def _school_sections() -> Sections:
+    from sspp_mesa.reports.school import sections
+
+    return sections
+
+
+REPORTS = {"wall": Reports(wall_replay, _wall_sections), "school": Reports(school_replay, _school_sections)}
+
+
+def by_model(runs: Mapping[str, Run]) -> list[tuple[Sections, dict[str, Run]]]:
+    """The sections of each model among these runs, with its own runs."""
+    models = dict.fromkeys(run.experiment.model for run in runs.values())
+    own = {model: {label: run for label, run in runs.items() if run.experiment.model == model} for model in models}
+    return [(REPORTS[model].sections(), own[model]) for model in models if model in REPORTS]
+
+
+def replay_of(experiment: Any) -> Replay:
+    if experiment.model not in REPORTS:
+        raise InputError(f"The {experiment.model} model has no replay.")
+    return REPORTS[experiment.model].replay
