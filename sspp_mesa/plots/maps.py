@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.image import AxesImage
 
 from sspp_mesa.analysis.tables import STATE
 from sspp_mesa.errors import InputError
-from sspp_mesa.plots.style import ANGLE_LABEL, DISTANCE_LABEL, TURN_COLOURS, set_title
+from sspp_mesa.plots.style import ANGLE_LABEL, DISTANCE_LABEL, set_title
+from sspp_mesa.plots.turn_colours import NO_DATA, TURN_COLOURS
 
-_NO_DATA = "#BBBBBB"
+_TURNS = LinearSegmentedColormap.from_list("turns", TURN_COLOURS)
 
 
 def draw_rule(
@@ -23,7 +25,7 @@ def draw_rule(
     The colours span ±`limit` degrees; None fits them to the rule.
     """
     limit = turn_limit(rule) if limit is None else limit
-    image = draw_map(ax, rule, np.degrees(rule["turn"]), title, TURN_COLOURS, vmin=-limit, vmax=limit)
+    image = draw_map(ax, rule, np.degrees(rule["turn"]), title, _TURNS, vmin=-limit, vmax=limit)
     if colour_bar:
         add_colour_bar(ax, image, "Turn (°): right in red, left in blue", ticks=np.linspace(-limit, limit, 5))
     return image
@@ -51,7 +53,7 @@ def draw_presence(ax: Axes, presence: pd.DataFrame, title: str = "") -> AxesImag
     return image
 
 
-def draw_map(ax: Axes, grid: pd.DataFrame, values: Any, title: str, colours: str, **scale: Any) -> AxesImage:
+def draw_map(ax: Axes, grid: pd.DataFrame, values: Any, title: str, colours: str | Colormap, **scale: Any) -> AxesImage:
     """`values`, one for each row of a grid of `wall_distance` and `wall_angle`."""
     if grid.duplicated(STATE).any() or grid[STATE].nunique().prod() != len(grid):
         raise InputError(
@@ -60,7 +62,7 @@ def draw_map(ax: Axes, grid: pd.DataFrame, values: Any, title: str, colours: str
         )
     cells = grid.assign(value=values).pivot(index="wall_distance", columns="wall_angle", values="value")
     extent = (-180, 180, 0, cells.index[0] + cells.index[-1])
-    palette = colormaps[colours].with_extremes(bad=_NO_DATA)
+    palette = colormaps.get_cmap(colours).with_extremes(bad=NO_DATA)
     image = ax.imshow(cells, palette, origin="lower", extent=extent, aspect="auto", interpolation="none", **scale)
     ax.set(xlabel=f"{ANGLE_LABEL}\nwall on the left  |  wall on the right", ylabel=DISTANCE_LABEL)
     ax.set_xticks(range(-180, 181, 90))

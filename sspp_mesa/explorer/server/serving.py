@@ -1,5 +1,6 @@
 """All that the explorer changes in Solara's server, and starting that server for `sspp explore`."""
 
+import json
 import mimetypes
 import os
 import socket
@@ -14,23 +15,31 @@ from typing import Any
 import solara.settings
 import solara.widgets
 import uvicorn
+from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Mount
+from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.explorer.server.hosts import SERVED, OwnHostsOnly
+from sspp_mesa.plots.turn_colours import NO_DATA, TURN_COLOURS
 
 STATIC = Path(__file__).parents[1] / "static"
 TITLE = "Smart self-propelled particles"
 MOST_VISITORS = 200
+_NO_CACHE = {"Cache-Control": "no-cache"}  # or a browser would mix old scripts with new after an upgrade
 
 
 class _Scripts(StaticFiles):
     def file_response(self, *args: Any, **kwargs: Any) -> Response:
         response = super().file_response(*args, **kwargs)
-        response.headers["Cache-Control"] = "no-cache"  # or a browser would mix old scripts with new after an upgrade
+        response.headers.update(_NO_CACHE)
         return response
+
+
+async def _turn_colours(_: Request) -> Response:
+    script = f"export const TURN_COLOURS = {json.dumps(TURN_COLOURS)}, NO_DATA = {json.dumps(NO_DATA)};"
+    return Response(script, headers=_NO_CACHE, media_type="text/javascript")
 
 
 def configure_solara() -> None:
@@ -88,6 +97,7 @@ def _serve_only_known_files() -> None:
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     routes = starlette.app.router.routes
     routes[:] = [
+        Route("/explorer/turn-colours.js", _turn_colours),
         Mount("/explorer", _Scripts(directory=STATIC)),
         Mount("/_solara/cdn", InstalledScripts(directory=settings.assets.proxy_cache_dir, follow_symlink=True)),
         *(route for route in routes if getattr(route, "path", "") not in ("/static/public", "/resourcez")),

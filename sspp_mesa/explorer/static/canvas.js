@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 
-const COLOURS = "card floor ink soft faint line accent warm good bad positive negative left right".split(" ");
+const COLOURS = "card floor ink soft faint line accent warm good bad positive negative".split(" ");
 const all = new Set();
 
 /** The theme's colours, by the names in theme.css, and `dark`. */
@@ -104,10 +104,13 @@ export function disc(context, x, y, radius, fill, outline, width = 1.5) {
 /** A "#rrggbb" colour with some transparency. */
 export const faded = (colour, alpha) => colour + Math.round(255 * alpha).toString(16).padStart(2, "0");
 
+/** A "#rrggbb" colour as [red, green, blue]. */
+export const channels = (colour) => [1, 3, 5].map((k) => parseInt(colour.slice(k, k + 2), 16));
+
 /** [red, green, blue] at `share` (0 to 1) of the way through evenly spaced "#rrggbb" colours. */
 export function blend(colours, share) {
   const at = Math.min(Math.max(share, 0), 1) * (colours.length - 1);
   const i = Math.min(Math.floor(at), colours.length - 2);
-  const part = (colour, k) => parseInt(colour.slice(k, k + 2), 16);
-  return [1, 3, 5].map((k) => Math.round(part(colours[i], k) * (i + 1 - at) + part(colours[i + 1], k) * (at - i)));
+  const [from, to] = [channels(colours[i]), channels(colours[i + 1])];
+  return from.map((value, k) => Math.round(value * (i + 1 - at) + to[k] * (at - i)));
 }

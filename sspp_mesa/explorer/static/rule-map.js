@@ -1,22 +1,19 @@
 // Maps over angle and distance to the wall: rules, and anything else on the same grid.
 
-import { blend, disc, faded, stroke, text, theme } from "./canvas.js";
+import { blend, channels, disc, faded, stroke, text, theme } from "./canvas.js";
 import { axes } from "./chart.js";
 import { clamp, degrees, h, number } from "./dom.js";
+import { NO_DATA, TURN_COLOURS } from "./turn-colours.js"; // no such file: the server writes it from plots/turn_colours.py
 
 const SHADES = 360;
-const NO_DATA = [140, 140, 140, 70];
+const GREY = [...channels(NO_DATA), 255];
 const images = new WeakMap();
 
-/** Red turns right and blue left, as in the paper. The curve lets small turns show. */
+/** Red turns right and blue left, up to `limit` degrees: the report's scale, in either theme. */
 function turnScale(limit = 180) {
-  const colours = theme.dark
-    ? ["#ec6a58", "#b04640", "#66302f", "#1d212c", "#24466e", "#3474b8", "#5aabf5"]
-    : ["#a82430", "#dd6450", "#f6bba2", "#f9f8f5", "#abd0e9", "#4c93cc", "#1c539b"];
-  const share = (turn) => 0.5 + 0.5 * Math.sign(turn) * Math.min(1, Math.abs(degrees(turn)) / limit) ** 0.7;
   const end = (limit * Math.PI) / 180;
   const marks = [[`${limit}°`, "left"], ["0°"], [`${limit}°`, "right"]];
-  return { colour: (turn) => blend(colours, share(turn)), range: [-end, end], marks, key: limit };
+  return { colour: (turn) => blend(TURN_COLOURS, 0.5 + turn / (2 * end)), range: [-end, end], marks, key: limit };
 }
 
 /** From the floor's colour at 0 to a strong one at `most`. `marks` label the top and the bottom. */
@@ -34,7 +31,7 @@ export function mapImage(values, scale, [rows, columns] = values.shape) {
   const shades = Array.from({ length: SHADES + 1 }, (_, i) => [...scale.colour(low + ((high - low) * i) / SHADES), 255]);
   for (let i = 0; i < rows * columns; i++) {
     const at = 4 * ((rows - 1 - Math.floor(i / columns)) * columns + (i % columns));
-    pixels.data.set(shades[Math.round(SHADES * clamp((values[i] - low) / (high - low), 0, 1))] ?? NO_DATA, at);
+    pixels.data.set(shades[Math.round(SHADES * clamp((values[i] - low) / (high - low), 0, 1))] ?? GREY, at);
   }
   const image = Object.assign(h("canvas", { width: columns, height: rows }), { key });
   image.getContext("2d").putImageData(pixels, 0, 0);
@@ -68,12 +65,17 @@ export function drawRule(context, width, height, rule, { limit, values = rule.tu
   return plot;
 }
 
-/** The agent's present point, with its last few. */
+/** The agent's present point, with its last few. Each mark is both dark and light, as a map has both in either theme. */
 export function markState(context, plot, rows, step, reach) {
   const at = (i) => [plot.x(degrees(rows.wall_angle[i])), plot.y(Math.min(rows.wall_distance[i], reach))];
-  for (let i = Math.max(0, step - 40); i < step; i++) disc(context, ...at(i), 2, faded(theme.ink, 0.6 - (step - i) / 80));
+  for (let i = Math.max(0, step - 40); i < step; i++) {
+    const alpha = 0.7 - (step - i) / 70;
+    disc(context, ...at(i), 2.5, faded("#000000", alpha), faded("#ffffff", alpha), 1);
+  }
   const [x, y] = at(step);
-  stroke(context, [[plot.left, y], [x, y], [x, plot.bottom]], faded(theme.ink, 0.55), 1, [3, 3]);
+  const guides = [[plot.left, y], [x, y], [x, plot.bottom]];
+  stroke(context, guides, faded("#ffffff", 0.55));
+  stroke(context, guides, faded("#000000", 0.7), 1, [3, 3]);
   disc(context, x, y, 7.5, theme.card);
   disc(context, x, y, 5, theme.warm, theme.ink);
   return [x, y];
