@@ -3,7 +3,7 @@
     python -m benchmarks.tracks
     python -m benchmarks.tracks --positions 10000000 --animals 10     only this, from CSV to report
 
-Cold is a first use, which compiles. For `infer` it also evolves and films the candidates, which warm reuses.
+Cold is a first use, which compiles. For `infer` it also evolves and simulates the candidates, which warm reuses.
 """
 
 import argparse
@@ -17,7 +17,7 @@ import pandas as pd
 
 import sspp_mesa as sspp
 from benchmarks.timing import best_seconds, run_command
-from sspp_mesa.tracks.simulation import film, random_walks
+from sspp_mesa.tracks.simulation import random_walks, simulate_tracker
 from sspp_mesa.tracks.tanks import Tank
 
 SMALL, USUAL, LARGE = 15_000, 100_000, 1_000_000
@@ -25,12 +25,12 @@ SMALL_INFERENCE = ("--population", 100, "--generations", 10, "--trials", 8)
 
 
 def write_tracks(folder: Path, positions: int, animals: int) -> Path:
-    """A CSV file of random walkers, filmed at five frames a step with noise and gaps."""
+    """A CSV file of random walkers, tracked at five frames a step with noise and gaps."""
     path = folder / f"{positions}-of-{animals}.csv"
     rng, lives = np.random.default_rng(0), -(-positions // 5000 // animals)
     walks = random_walks(Tank("circle", (300, 300, 300)), 30, np.full(lives * animals, 0.5), 1020, rng)
     for animal, own in enumerate(walks.reshape(animals, lives, -1)):
-        frames, points = (values[: positions // animals] for values in film(list(own), rng, 5, 0.5, 500))
+        frames, points = (values[: positions // animals] for values in simulate_tracker(list(own), rng, 5, 0.5, 500))
         table = pd.DataFrame({"frame": frames, "id": animal, "x": points.real.round(2), "y": points.imag.round(2)})
         table.to_csv(path, index=False, mode="a" if animal else "w", header=not animal)
     return path

@@ -29,6 +29,7 @@ class ModelProblem(ABC):
     @classmethod
     def check(cls, experiment: Any) -> None:
         """Refuse an experiment that this back end does not cover."""
+        return
 
     @abstractmethod
     def draw_starts(self, rng: np.random.Generator, agents: int) -> np.ndarray:

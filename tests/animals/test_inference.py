@@ -6,12 +6,12 @@ import pytest
 from click.testing import CliRunner
 
 import sspp_mesa as sspp
-from sspp_mesa.animals.inference.cache import kept
+from sspp_mesa.animals.inference.cache import cached
 from sspp_mesa.animals.inference.library import NULL, agent_lives, evolve_library
 from sspp_mesa.animals.inference.ranking import NONE_FITS, model_tank, rank_candidates
 from sspp_mesa.cli.main import main
 from sspp_mesa.tracks.loading import load_recordings
-from sspp_mesa.tracks.simulation import film, random_walks
+from sspp_mesa.tracks.simulation import random_walks, simulate_tracker
 from sspp_mesa.tracks.tanks import Tank
 
 TANK = Tank("circle", (300, 300, 300))
@@ -31,7 +31,7 @@ def library(folder):
 def tracks_of(animals):
     rng, parts = np.random.default_rng(0), []
     for i, lives in enumerate(animals):
-        frames, points = film(lives, rng, 1, 0.5, 1e9)
+        frames, points = simulate_tracker(lives, rng, 1, 0.5, 1e9)
         parts.append(pd.DataFrame({"frame": frames, "individual": i, "x": points.real, "y": points.imag}))
     return pd.concat(parts)
 
@@ -77,15 +77,15 @@ def test_the_command_reuses_the_library_and_writes_its_report(library, folder, t
     assert pd.read_csv(tmp_path / "out/ranking.csv")["candidate"][0] == NULL
 
 
-def test_kept_measures_come_back_as_they_were_and_damage_costs_only_time(tmp_path):
+def test_cached_measures_come_back_as_they_were_and_damage_costs_only_time(tmp_path):
     index = pd.MultiIndex.from_product([["survive", "explore, cost 0"], range(2)], names=["candidate", "trial"])
     table = pd.DataFrame({"turns of 4°": [0.1, 0.2, 0.3, 1 / 3], "bias": 0.0}, index)
-    kept(tmp_path, "circle", lambda: table)
-    pd.testing.assert_frame_equal(kept(tmp_path, "circle", lambda: table + 1), table)
+    cached(tmp_path, "circle", lambda: table)
+    pd.testing.assert_frame_equal(cached(tmp_path, "circle", lambda: table + 1), table)
     (path,) = tmp_path.iterdir()
-    assert kept(tmp_path, "square", lambda: table + 2).equals(table + 2)
+    assert cached(tmp_path, "square", lambda: table + 2).equals(table + 2)
     path.write_bytes(path.read_bytes()[:-30])
-    assert kept(tmp_path, "circle", lambda: table + 3).equals(table + 3)
+    assert cached(tmp_path, "circle", lambda: table + 3).equals(table + 3)
 
 
 def test_too_short_a_path_is_refused_before_anything_is_evolved(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sspp_mesa.explorer.pages import PAGES
+from sspp_mesa.explorer import pages
 from sspp_mesa.explorer.pages.lessons import read_lessons
 
 LESSONS = {lesson.name: lesson for lesson in read_lessons()}
@@ -44,7 +44,7 @@ def test_a_lesson_is_well_formed_and_its_answers_are_in_the_teachers_guide(lesso
     guide = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
     assert lesson.title in guide
     for step in lesson.steps:
-        assert step.page in PAGES
+        assert step.page in pages.__all__
         assert step.choices[step.answer] in guide
 
 

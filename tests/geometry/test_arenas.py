@@ -7,6 +7,7 @@ from numpy import pi
 from pytest import approx
 
 import sspp_mesa as sspp
+from sspp_mesa.geometry.finding import closest_wall
 from sspp_mesa.models.wall.starts import draw_starts
 from tests.reference_model import wrapped
 
@@ -114,3 +115,24 @@ def test_bad_polygons_are_refused_with_the_cause(settings, message):
 @pytest.mark.filterwarnings("error")
 def test_a_vanishingly_small_coordinate_is_zero():
     assert polygon([[0, 0], [400, 0], [1e-320, 300]]).geometry.clearance == 100
+
+
+def test_in_a_concave_arena_a_point_in_line_with_a_wall_is_not_on_it():
+    """If it were, a life would depend on when its neighbours in a batch are born, which makes every lane look."""
+    frame = sspp.record(polygon(ELL), STRAIGHT, [100, 300.001, 0], steps=0)
+    assert frame.wall_distance.item() == 100
+
+
+@pytest.mark.parametrize(
+    ("point", "distance", "normal"),
+    [
+        ((10, 200), 10, -pi),
+        ((-10, 200), -10, -pi),
+        ((270, 260), 50, np.arctan2(40, 30)),  # the corner that juts in
+        ((630, -40), -50, np.arctan2(-40, 30)),  # outside one that juts out
+        ((320, 450), -20, 0),
+    ],
+)
+def test_the_closest_wall_to_any_point_of_a_polygon(point, distance, normal):
+    found = closest_wall(polygon(ELL).geometry, *np.array(point, float)[:, None])
+    assert (found[0].item(), wrapped(found[1] - normal).item()) == approx((distance, 0), abs=1e-4)

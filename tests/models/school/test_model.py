@@ -256,7 +256,7 @@ def test_scrambling_turns_fish_and_moves_none():
         ({"genome": np.full(143, np.nan)}, "NaN"),
         ({"genome": np.zeros((2, 143)), "fish": 5}, "2 by `genomes` and 5"),
         ({"genome": "boids"}, "hand-written"),
-        ({"fish": 0}, "fish = 0"),
+        ({"fish": -1}, "fish = -1"),
         ({"starts": [[0, 0, 25, 0]]}, "out of the water"),
         ({"starts": [[0, 0, 10]]}, "x, y, z and heading"),
         ({"starts": [[9, 0, 10, 0]], "tank_radius": 5}, "outside the tank"),

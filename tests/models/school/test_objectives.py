@@ -124,3 +124,38 @@ def test_the_hand_written_controller_schools_and_the_gaussians_approve(fish):
     starts = draw_starts(experiment, 0, 4, fish)
     assert group_measures(record(experiment, "hand-written", starts, every=50))["schools"].all()
     assert evaluate(experiment, "hand-written", starts).min() > 0.8
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        (lambda x, age: x - 0.2 * age, 0.5),
+        (lambda y, z, speed: y + z * speed, 2.5 + 2),
+        (lambda neighbour_distance, centre_distance, company: neighbour_distance + centre_distance + company, 8),
+        (lambda heading, neighbour_angle: heading * neighbour_angle, -0.5),
+        (lambda polarisation: polarisation, np.cos(0.5)),
+    ],
+)
+def test_an_objective_of_ones_own_is_a_mean_over_fish_and_samples(function, expected):
+    assert score(sspp.objective(function), abreast(headings=(0, 1))) == approx(expected, abs=1e-5)
+
+
+def test_dispersal_written_by_a_user_evolves_as_the_built_in_one(tmp_path):
+    @sspp.objective
+    def apart(neighbour_distance):
+        return neighbour_distance
+
+    usual = sspp.preset("disperse", population=32, generations=3, max_steps=100)
+    run = sspp.evolve(usual.replace(objective=apart), tmp_path)
+    assert np.array_equal(sspp.open_run(tmp_path).population(), sspp.evolve(usual).population())
+    model = sspp.SchoolModel(run.experiment, run.champion(), starts=(start := draw_starts(usual, 0, 1)[0]))
+    model.run_model()
+    assert model.score == sspp.evaluate(run.experiment, run.champion(), start).item()
+
+
+def test_cells_are_food_and_mistakes_are_named():
+    assert score(sspp.objective(lambda: 1, cells=2), abreast((0, 1.5))) == 2
+    with pytest.raises(sspp.InputError, match='unknown argument "wall_distance"'):
+        SchoolExperiment(objective=sspp.objective(lambda wall_distance: 0))
+    with pytest.raises(sspp.InputError, match="gave NaN or infinity"):
+        score(sspp.objective(lambda neighbour_distance: neighbour_distance), abreast((0,)))

@@ -27,7 +27,6 @@ def test_the_command_evolves_draws_judges_and_keeps_its_champions(tmp_path, monk
     tiny = {"population": 30, "generations": 2, "max_steps": 60, "sampling": "uniform"}
     plan = {name: experiment.replace(**tiny) for name, experiment in paper_plan(3).items()}
     monkeypatch.setattr(paper, "paper_plan", lambda *_: plan)
-    monkeypatch.setattr(paper, "_RESTARTS", 4)
     result = CliRunner().invoke(main, ["paper", "--workers", "1", "--out", str(tmp_path)])
     assert result.exit_code == 0, result.output
     assert result.output.index("Estimated time") < result.output.index("generation 1/2")
