@@ -1,6 +1,7 @@
 from . import analysis as analysis
 from . import gallery as gallery
 from . import plots as plots
+from . import viz as viz
 from .animals.inference.ranking import infer_goal as infer_goal
 from .animals.measure import measure_tracks as measure_tracks
 from .animals.sample import write_sample_tracks as write_sample_tracks
@@ -17,10 +18,13 @@ from .models.user_code import sense as sense
 from .models.wall.agents import SmartParticle as SmartParticle
 from .models.wall.model import ArenaModel as ArenaModel
 from .papers.lecheval2023.champions import shipped_run as shipped_run
+from .reports.play import play as play
 from .reports.replay import replay as replay
 from .reports.report import report as report
 from .reports.sweeps.sweep import sweep as sweep
 from .runs.evolve import evolve as evolve
+from .runs.genomes import Genomes as Genomes
+from .runs.genomes import load_genomes as load_genomes
 from .runs.run import Run as Run
 from .runs.storing import open_run as open_run
 from .tracks import clean_tracks as clean_tracks

@@ -10,6 +10,7 @@ import pandas as pd
 from sspp_mesa import analysis
 from sspp_mesa.analysis.animals import NEAR, HeldOutFits, fish_rule_of_each, held_out_fits, wall_turns
 from sspp_mesa.animals.groups import compare_groups
+from sspp_mesa.runs.display import summary_html
 from sspp_mesa.tracks.loading import Recordings, Source, load_recordings
 from sspp_mesa.tracks.scenes import Scene, Trail, check_step, step_share
 from sspp_mesa.tracks.simulation import random_walks
@@ -42,6 +43,21 @@ class Measurement:
     tables: dict[str, pd.DataFrame]  # those of `PATH_TABLES`: pooled, then by individual
     fits: HeldOutFits | None
     groups: pd.DataFrame
+
+    def __repr__(self) -> str:
+        from sspp_mesa.animals.words import headline
+
+        return f"<{self._heading()}. {headline(self)}>"
+
+    def _repr_html_(self) -> str:
+        from sspp_mesa.animals.words import arena_doubts, headline
+
+        table = self.wall_turns.astype({"individual": object}).fillna({"individual": "all together"})
+        return summary_html(self._heading(), headline(self), *arena_doubts(self.arenas), table=table)
+
+    def _heading(self) -> str:
+        cut = "kicks" if self.kicks else f"steps of {self.step:.3g} R"
+        return f"Measurement of {self.steps['individual'].nunique():,} animal(s): {len(self.steps):,} turns, in {cut}"
 
     def pooled(self, table: str) -> pd.DataFrame:
         """One of `tables`, for all animals together."""

@@ -39,6 +39,7 @@ def command(
     from sspp_mesa.runs.evolve import evolve
     from sspp_mesa.runs.folder.layout import MANIFEST
     from sspp_mesa.runs.fresh import describe_scores, fresh_scores
+    from sspp_mesa.runs.origins import with_file_read
     from sspp_mesa.runs.run import stored_experiment
     from sspp_mesa.runs.storing import default_folder
 
@@ -52,6 +53,7 @@ def command(
         experiment = load_experiment(source, **settings)
     else:
         experiment = preset(source, **settings)
+    experiment = with_file_read(experiment, out)
     out = out or default_folder(experiment)
     with show_progress() as progress:
         run = evolve(experiment, out, workers, scheduler, progress, backend)

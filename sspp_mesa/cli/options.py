@@ -53,6 +53,14 @@ def _value(text: str) -> Any:
         return [item.strip() for item in text[1:-1].split(",")] if text[:1] + text[-1:] == "[]" else text
 
 
+def _load_experiment(_context: click.Context, _option: click.Parameter, source: str | None) -> Any:
+    if source is None:
+        return None
+    from sspp_mesa.models.experiments import load_experiment, preset
+
+    return load_experiment(source) if Path(source).suffix or Path(source).is_file() else preset(source)
+
+
 def quoted(path: Path) -> str:
     """A path as it is typed in this system's shell."""
     return subprocess.list2cmdline([str(path)]) if os.name == "nt" else shlex.quote(str(path))
@@ -81,7 +89,14 @@ code = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     metavar="FILE.py",
     expose_value=False,
+    is_eager=True,  # an experiment file may name the functions
     callback=_run_code,
     help="First run this Python file, which declares your own objectives and senses.",
+)
+experiment = click.option(
+    "--experiment",
+    metavar="PRESET | FILE.toml",
+    callback=_load_experiment,
+    help="Where a genome file's agents live.  [default: the file's own]",
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Also replace files that this command did not write.")

@@ -1,6 +1,7 @@
 """`sspp report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +10,7 @@ from sspp_mesa.cli import options
 
 @click.command("report")
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.experiment
 @options.code
 @click.option(
     "--out",
@@ -17,11 +19,12 @@ from sspp_mesa.cli import options
     help="[default: RUN/report; for several runs, the first's RUN/comparison]",
 )
 @options.overwrite
-def command(runs: tuple[Path, ...], out: Path | None, overwrite: bool) -> None:
+def command(runs: tuple[Path, ...], out: Path | None, overwrite: bool, experiment: Any) -> None:
     """Write figures, tables and report.html on one run, or several side by side.
 
-    A run may still be in progress.
+    A run may still be in progress. RUN may also be a genome file, FILE.json or FILE.npy, whose report goes in
+    FILE-report.
     """
     from sspp_mesa.reports.report import report
 
-    click.echo(f"Wrote {report(runs, out, overwrite)}, with each figure and table beside it.")
+    click.echo(f"Wrote {report(runs, out, overwrite, experiment)}, with each figure and table beside it.")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self, get_origin
 
@@ -18,6 +19,7 @@ from pydantic import (
 )
 
 from sspp_mesa.errors import InputError, suggest
+from sspp_mesa.evolution.searches.given import GivenGenomes
 
 _NOT_SETTINGS = {
     "sweep": "A file with a [sweep] table is run by `sspp sweep`.",
@@ -52,6 +54,26 @@ def _to_meet(name: str, wanted: Any) -> str:
     )
 
 
+def _as_start(value: Any) -> str | GivenGenomes | None:
+    """A path, the record of some genomes as it was stored, or genomes: bare, or with what made them."""
+    if isinstance(value, str | GivenGenomes | None):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        try:
+            return GivenGenomes.model_validate(value)
+        except ValidationError:
+            raise ValueError("it should be a path, or an array (agents, genes)") from None
+    if hasattr(value, "genomes"):  # sspp.Genomes
+        return GivenGenomes.of(value.genomes, value.experiment.settings())
+    if hasattr(value, "genome"):  # from the gallery
+        return GivenGenomes.of(value.genome, getattr(value, "settings", None))
+    if hasattr(value, "champions"):
+        raise ValueError("give the run's folder, or its genomes, such as run.population()")
+    return GivenGenomes.of(value)
+
+
 class Settings(BaseModel):
     """What every search and every model may count on. It is frozen: `replace` gives a changed copy."""
 
@@ -65,7 +87,9 @@ class Settings(BaseModel):
     seed: int = setting(0, "Fixes every random draw", ge=0, lt=2**63)
 
     search: Literal["genetic", "cmaes"] = setting("genetic", "The search algorithm")
-    start_from: str | None = setting(None, "An earlier run's folder, whose last population replaces the first draw")
+    start_from: str | GivenGenomes | None = setting(
+        None, "An earlier run's folder, a genome file or an array, whose genomes replace the first draw"
+    )
     start_trials: tuple[NonNegativeInt, ...] = setting(
         (), "With `start_from`, the trials to go on from, in turn; empty is all", max_length=10_000
     )
@@ -126,6 +150,8 @@ class Settings(BaseModel):
         So a setting added by a later release does not change which run this is.
         """
         changed = self.model_dump(mode="json", exclude_defaults=True, exclude={"name", "generations", "trials"})
+        if isinstance(self.start_from, GivenGenomes):
+            changed["start_from"] = {"checksum": self.start_from.checksum}
         return {**changed, "model": self.model}
 
     def digest(self) -> str:
@@ -135,6 +161,8 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _plain(cls, value: Any, info: ValidationInfo) -> Any:
+        if info.field_name == "start_from":
+            return _as_start(value)
         value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
         kind = cls.model_fields[info.field_name or ""].annotation
         if isinstance(value, bool) and kind is not bool:
@@ -143,7 +171,7 @@ class Settings(BaseModel):
 
     @model_validator(mode="after")
     def _start_is_possible(self) -> Self:
-        if self.start_trials and self.start_from is None:
+        if self.start_trials and not isinstance(self.start_from, str):
             raise ValueError("start_trials needs start_from, the earlier run's folder")
         return self
 

@@ -7,8 +7,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Circle
 
 from sspp_mesa.models.school.motion import DEPTH
-from sspp_mesa.plots.animations import MOST_FRAMES, Animation
-from sspp_mesa.plots.schools import as_array, darts, fish_colours
+from sspp_mesa.plots.animations import Animation, steps_shown
+from sspp_mesa.plots.schools import darts, fish_colours
 from sspp_mesa.plots.style import GREY, new_figure, set_title
 
 _TRAIL = 80  # steps
@@ -16,10 +16,12 @@ _TRAIL = 80  # steps
 
 def school_animation(life: pd.DataFrame, title: str = "", tank_radius: float | None = None) -> Animation:
     """Top and side views. A long life begins a few steps at a time, and speeds up."""
-    states = as_array(life)
-    (steps, fish, _), last = states.shape, len(states) - 1
-    centres = states[:, :, :2].mean(axis=1) * (tank_radius is None)
-    reach = np.abs(states[:, :, :2] - centres[:, None]).max(axis=(1, 2))
+    (when, steps), (who, fishes) = (pd.factorize(life.index.get_level_values(name)) for name in ("Step", "AgentID"))
+    fish, last = len(fishes), steps[-1]
+    states = np.full((len(steps), fish, 4), np.nan)  # a fish may be added or removed on the way
+    states[when, who] = life[["x", "y", "z", "heading"]].to_numpy(float)
+    centres = np.nanmean(states[:, :, :2], axis=1) * (tank_radius is None)
+    reach = np.nanmax(np.abs(states[:, :, :2] - centres[:, None]), axis=(1, 2))
     half = 1.05 * tank_radius if tank_radius else max(1.15 * reach[0], 1.15 * np.quantile(reach, 0.9), 12)
     size = max(1.0, half / 25)  # fish that scatter far are drawn larger than life
 
@@ -38,8 +40,7 @@ def school_animation(life: pd.DataFrame, title: str = "", tank_radius: float | N
         ax.add_collection(collection, autolim=False)
     dots = side.scatter(*np.zeros((2, fish)), s=22, c=colours, animated=True)
     clock = top.text(0.03, 0.95, "", transform=top.transAxes, fontsize=9, animated=True)
-    frames = min(steps, MOST_FRAMES)
-    shown = np.arange(frames) + np.round(np.linspace(0, 1, frames) ** 1.5 * (steps - frames)).astype(int)
+    shown = steps_shown(len(steps), 1.5)
 
     def draw(frame: int) -> list[Artist]:
         step = shown[frame]
@@ -49,7 +50,7 @@ def school_animation(life: pd.DataFrame, title: str = "", tank_radius: float | N
         x, y, z, heading = recent[:, -1].T
         bodies.set_verts(darts(x + 1j * y, size * np.exp(1j * heading)))
         dots.set_offsets(np.column_stack([x, z]))
-        clock.set_text(f"step {step:,} of {last:,}")
+        clock.set_text(f"step {steps[step]:,} of {last:,}")
         return [*trails, bodies, dots, clock]
 
-    return Animation(figure, draw, frames)
+    return Animation(figure, draw, len(shown))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Replay(Protocol):
+    COLUMNS: tuple[str, ...]  # of the record, that an animation needs
+
     def life(self, experiment: Any, genome: np.ndarray, seed: int | None, steps: int | None) -> pd.DataFrame: ...
 
     def picture(self, experiment: Any, frame: pd.DataFrame, title: str) -> "Figure": ...

@@ -11,11 +11,14 @@ from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.loop import advance, search_at
 from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.evolution.searches.given import GivenGenomes
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.models.experiments import stored_experiment_from
 from sspp_mesa.models.table import problem_of
 from sspp_mesa.numerics.memory import require_memory
+from sspp_mesa.runs.folder.layout import ORIGIN
 from sspp_mesa.runs.folder.writer import RunWriter
+from sspp_mesa.runs.origins import origins_of, require_as_given, with_file_read
 from sspp_mesa.runs.run import Run
 from sspp_mesa.runs.storing import open_run
 
@@ -24,7 +27,8 @@ class Job:
     """Making one checks all that can be checked, and writes nothing."""
 
     def __init__(self, experiment: Experiment, out: Path | None, backend: str = "cpu") -> None:
-        self.experiment, self.problem = experiment, problem_of(experiment, backend)
+        self.experiment = experiment = with_file_read(experiment, out)
+        self.problem = problem_of(_without_genomes(experiment), backend)
         size = experiment.population * (48.0 * self.problem.genes + 150)  # the first generation's sampling is the peak
         kept = 4.0 * experiment.population * self.problem.genes * experiment.trials if out is None else 0
         require_memory(size + kept, f"population = {experiment.population:,}", "Lower it.")
@@ -33,9 +37,11 @@ class Job:
         self._states: dict[int, TrialState] = {}
         self._origins: list[np.ndarray] = []
         stored = None if self._writer is None else self._writer.check()
-        if experiment.start_from is not None:
+        if (start := experiment.start_from) is not None:
             copied = [] if self._writer is None else self._writer.origins()
-            self._origins = copied or self._earlier_populations(experiment.start_from)
+            if copied and out is not None and isinstance(start, GivenGenomes):
+                require_as_given(start, copied[0], out / ORIGIN)
+            self._origins = copied or origins_of(experiment)
         if self._writer is not None and stored is not None:
             self._check_searches(self._writer, stored.trials)
 
@@ -86,16 +92,8 @@ class Job:
                         "finished, begin a new run from it with start_from."
                     ) from None
 
-    def _earlier_populations(self, folder: str) -> list[np.ndarray]:
-        try:
-            run = open_run(folder)
-        except InputError as error:
-            raise InputError(f"start_from: {error}") from None
-        if len(run.finished) < run.experiment.trials:
-            raise InputError(f"start_from: {folder} is not finished. Finish it first, so that the start is repeatable.")
-        if differences := run.experiment.brain_differences(self.experiment):
-            raise InputError(
-                f"start_from: {folder} was made with {'; '.join(differences)}, so its genes would mean something else "
-                "here. Use the same brain."
-            )
-        return [run.population(trial) for trial in self.experiment.start_trials or run.trials]
+
+def _without_genomes(experiment: Experiment) -> Experiment:
+    """A problem goes to a cluster with every batch, and scoring does not need the genomes that a run started from."""
+    start = experiment.start_from
+    return experiment.replace(start_from=start.holding(None)) if isinstance(start, GivenGenomes) else experiment

@@ -9,15 +9,19 @@ import numpy as np
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.experiment import Experiment
+from sspp_mesa.evolution.searches.given import Content, GivenGenomes
 from sspp_mesa.evolution.state import LATE_GENERATIONS, TrialState
-from sspp_mesa.runs.folder.layout import MANIFEST, read_manifest, read_trial
+from sspp_mesa.runs.folder.layout import MANIFEST, ORIGIN, read_manifest, read_trial
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 
 class Run:
     """An experiment and what its trials have done so far. `path` is None if it was kept in memory."""
+
+    evolved = True  # and so has a history, which genomes from elsewhere lack
 
     def __init__(self, experiment: Experiment, states: Iterable[TrialState], path: Path | None = None) -> None:
         self.experiment: Any = experiment  # of its model's own class
@@ -34,6 +38,29 @@ class Run:
     def __repr__(self) -> str:
         where = f"in {self.path}" if self.path else "in memory"
         return f"<Run {self.experiment.name!r} {where}: {len(self.finished)} of {self.experiment.trials} trials done>"
+
+    def _repr_html_(self) -> str | None:
+        from sspp_mesa.runs.display import summary_html
+
+        last = self.history.groupby("trial").tail(1).filter(["trial", "generation", "best", "mean"])
+        scores = ["The scores in each trial's latest generation:"] if self.trials else []
+        return summary_html(repr(self)[1:-1], repr(self.experiment), *scores, table=last)
+
+    def plot(self) -> "Figure":
+        """The learning curve: the best and mean score of each generation, with a band across trials."""
+        from sspp_mesa.plots.comparisons import draw_learning  # slow to import, and evolving does not need it
+        from sspp_mesa.plots.style import new_figure
+
+        if not (self.evolved and self.trials):
+            raise InputError("No generation has been evolved here, so there is no learning curve to draw.")
+        figure, axes = new_figure(panel=(5.6, 3.8))
+        across = f"\nmedian of {len(self.trials):,} trials, in a 10–90% band" if len(self.trials) > 1 else ""
+        draw_learning(axes[0, 0], self.history, self.experiment.name + across)
+        return figure
+
+    def title(self, trial: int) -> str:
+        """What figures call that trial's champion."""
+        return f"{self.experiment.name}, trial {trial}"
 
     @property
     def trials(self) -> list[int]:
@@ -99,4 +126,6 @@ def stored_experiment(folder: Path, parse: Callable[[dict[str, Any]], Experiment
         raise InputError(f"{folder / MANIFEST}: {error}") from None
     if experiment.digest() != manifest["digest"]:
         raise InputError(f"{folder / MANIFEST} is damaged or was edited: its settings are not the run's. Restore it.")
+    if isinstance(start := experiment.start_from, GivenGenomes):  # so that a changed copy can start from them too
+        return experiment.replace(start_from=start.holding(Content(folder.resolve() / ORIGIN, manifest["experiment"])))
     return experiment

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.experiment import Experiment
+from sspp_mesa.evolution.searches.given import GivenGenomes
 from sspp_mesa.models.experiments import stored_experiment_from
 from sspp_mesa.runs.folder.writer import RunWriter
+from sspp_mesa.runs.origins import origins_of
 from sspp_mesa.runs.run import Run
 
 RUNS = Path("runs")
@@ -34,6 +36,8 @@ def save_run(run: Run, path: str | PathLike[str]) -> Run:
     if writer.check() is not None:
         raise InputError(f"{path} already holds a run. Choose another name.")
     with writer.held():
+        if isinstance(run.experiment.start_from, GivenGenomes):
+            writer.keep_origins(origins_of(run.experiment))
         for trial in run.trials:
             writer.record(run.state(trial))
         writer.close()

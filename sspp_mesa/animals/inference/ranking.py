@@ -13,6 +13,7 @@ import pandas as pd
 from sspp_mesa.analysis.matching import FOLDS, Matcher
 from sspp_mesa.animals.inference.library import SIZE, TURN_COSTS, Library, Viewing, evolve_library, window_measures
 from sspp_mesa.errors import InputError
+from sspp_mesa.runs.display import summary_html
 from sspp_mesa.runs.evolve import Progress
 from sspp_mesa.tracks.loading import Recordings, Source, load_recordings
 from sspp_mesa.tracks.scenes import Scene, Trail, check_step, step_share
@@ -43,6 +44,19 @@ class Inference:
     skipped: list[str]  # animals that moved too little
     library: Library
     recordings: Recordings
+
+    def __repr__(self) -> str:
+        support = ", ".join(f"{row.candidate} {row.support:.0%}" for row in self.ranking.head(3).itertuples())
+        return f"<{self._heading()}. Most support: {support}>"
+
+    def _repr_html_(self) -> str:
+        from sspp_mesa.animals.inference.report import conclusion  # it loads Matplotlib
+
+        skipped = [f"{len(self.skipped):,} more moved too little to be judged."] if self.skipped else []
+        return summary_html(self._heading(), conclusion(self), *skipped, table=self.ranking)
+
+    def _heading(self) -> str:
+        return f"Inference for {len(self.individuals) // len(self.ranking):,} animal(s): {self.verdict}"
 
     @property
     def verdict(self) -> str:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from sspp_mesa.plots.animations import Animation
 
+COLUMNS: tuple[str, ...] = ("x", "y", "z", "heading")
+
 
 def life(experiment: SchoolExperiment, genome: np.ndarray, seed: int | None, steps: int | None) -> pd.DataFrame:
     """One group from the random start that `SchoolModel` takes. Fish never die, so `steps` may pass `max_steps`."""

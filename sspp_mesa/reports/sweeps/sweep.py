@@ -1,6 +1,7 @@
 """`sspp sweep`: evolve every combination of some settings, and tabulate each trial."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.reports.output import Output
 from sspp_mesa.reports.sweeps.sections import FILES, write_report
 from sspp_mesa.runs.evolve import Progress, evolve_all
@@ -16,8 +18,8 @@ from sspp_mesa.runs.folder.layout import MANIFEST
 from sspp_mesa.runs.fresh import fresh_scores
 from sspp_mesa.runs.run import Run
 from sspp_mesa.runs.storing import RUNS, folder_name, open_run
-from sspp_mesa.runs.sweeps.plan import Cell, read_sweep
-from sspp_mesa.runs.sweeps.record import RECORD, require_all_kept, stored_cells, write_cells
+from sspp_mesa.runs.sweeps.plan import Cell, as_table, plan_sweep, read_sweep
+from sspp_mesa.runs.sweeps.record import RECORD, folder_of, require_all_kept, stored_cells, write_cells
 
 
 def sweep_folder(path: Path) -> Path:
@@ -26,7 +28,7 @@ def sweep_folder(path: Path) -> Path:
 
 
 def sweep(
-    path: str | PathLike[str],
+    path: str | PathLike[str] | Mapping[str, Any] | Experiment,
     out: str | PathLike[str] | None = None,
     settings: dict[str, Any] | None = None,
     workers: int | None = None,
@@ -35,22 +37,38 @@ def sweep(
     evolve: bool = True,
     backend: str = "cpu",
     overwrite: bool = False,
+    over: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """Run a sweep file, write `results.csv` and `report.html`, and return the table: a row for each trial.
+    """Run a sweep, write `results.csv` and `report.html`, and return the table: a row for each trial.
+
+    `path` is a sweep file; a dict of the same shape, such as `{"population": 200, "sweep": {"speed": [10, 50]}}`; or
+    an experiment, with the values to cross in `over`. The table's `attrs["folder"]` says where the results are.
 
     It resumes, and a trial that fails is reported in its row. `settings` replace the file's fixed ones. With
     `evolve=False` it only reports on the sweep that is stored. A sweep that would drop rows from the stored
     table, or replace a file that it did not write, is refused unless `overwrite`.
     """
-    path = Path(path)
-    root = sweep_folder(path) if out is None else Path(out)
+    if isinstance(out, Mapping) and over is None:  # sweep(experiment, {"speed": [10, 50]})
+        out, over = None, out
+    plan_from: Callable[[Sequence[Cell]], list[Cell]]
+    if isinstance(path, Mapping | Experiment):
+        given = as_table(path, over)
+        name, inputs = str(given.get("name", given.get("preset", "experiment"))), []
+        plan_from = partial(plan_sweep, given, settings or {})
+        root = folder_of(name, plan_from([])) if out is None else Path(out)
+    elif isinstance(path, str | PathLike) and over is None:
+        path = Path(path)
+        name, inputs, plan_from = path.stem, [path], partial(read_sweep, path, settings or {})
+        root = sweep_folder(path) if out is None else Path(out)
+    else:
+        raise InputError(f"A sweep is a file, a dict, or an experiment with `over`, and this is {path!r:.60}.")
     if (root / MANIFEST).exists():
         raise InputError(f"{root} holds a single run. Choose another --out for the sweep.")
     earlier = stored_cells(root, overwrite)
-    cells = earlier if earlier and not (evolve or settings) else read_sweep(path, settings or {})
+    cells = earlier if earlier and not (evolve or settings) else plan_from(earlier)
     if not overwrite:
         require_all_kept(root, earlier, cells)
-    output, record = Output(root, "sweep", FILES, overwrite, [path]), Output(root, "sweep plan", [RECORD], overwrite)
+    output, record = Output(root, "sweep", FILES, overwrite, inputs), Output(root, "sweep plan", [RECORD], overwrite)
     errors: dict[tuple[int, int], str] = {}
 
     def note(index: int, trial: int, error: Exception) -> None:
@@ -78,7 +96,8 @@ def sweep(
         for row in _rows(index, cell, run, errors)
     )
     with output.writing() as folder:
-        write_report(folder, path.stem, list(cells[0].levels), runs, table)
+        write_report(folder, name, list(cells[0].levels), runs, table)
+    table.attrs["folder"] = str(root)
     return table
 
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from sspp_mesa.plots.animations import Animation
 
+COLUMNS: tuple[str, ...] = ("x", "y", "cells")
+
 
 def life(experiment: WallExperiment, genome: np.ndarray, seed: int | None, steps: int | None) -> pd.DataFrame:
     """The round from the centre or, given a seed, one from a random place."""
@@ -30,9 +32,12 @@ def picture(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "Fig
 
 
 def animation(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "Animation":
-    """The path as it grows."""
-    from sspp_mesa.plots.animations import path_animation
+    """One agent's path as it grows, or else all the agents as they come, move and go."""
+    from sspp_mesa.plots.animations import crowd_animation, path_animation
 
+    agents = frame.index.unique("AgentID").size
+    if agents > 1 or frame.index.get_level_values("Step")[-1] != len(frame) - 1:
+        return crowd_animation(frame, experiment.geometry.rings, f"{title}\n{agents:,} agent{'s' * (agents != 1)}")
     return path_animation(frame, experiment.geometry.rings, _with_tally(experiment, frame, title))
 
 

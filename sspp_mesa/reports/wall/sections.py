@@ -20,6 +20,7 @@ from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.plots.panels import draw_path, draw_small_turns
 from sspp_mesa.plots.style import new_figure, new_panels
 from sspp_mesa.reports.wall.measures import Measures
+from sspp_mesa.runs.genomes import Genomes
 from sspp_mesa.runs.run import Run
 
 Runs = Mapping[str, Measures]
@@ -39,6 +40,9 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
         if absent:
             names = " and ".join(f'the {code.role} "{code}"' for code in absent)
             lost = "only its learning curves are shown" if blind else "champions are ranked by their stored scores"
+            if isinstance(run, Genomes):
+                lost = "nothing more is shown" if blind else "genomes are ranked by how well they explore"
+                run = Genomes(run.experiment.replace(objective="explore"), run.genomes)
             page.note(f"{label} uses {names}, whose code is not loaded, so {lost}. Load it with --code FILE.py.")
         if not blind:
             measured[label] = Measures(run)
@@ -73,7 +77,8 @@ def examples_figure(runs: Runs) -> Figure:
         places = axes.reshape(-1, 2, columns)
     for (label, each), (rules, paths) in zip(runs.items(), places, strict=True):
         for row, above, below in zip(each.examples, rules, paths, strict=False):
-            draw_rule(above, rule_of(each.experiment, each.genomes[row]), f"{label}\n{each.title(row)}")
+            title = each.title(row) if each.run.evolved else f"genome {row}: score {each.late['score'][row]:.4g}"
+            draw_rule(above, rule_of(each.experiment, each.genomes[row]), f"{label}\n{title}")
             draw_path(below, each.life(each.genomes[row]), each.experiment.geometry.rings)
         for ax in (*rules[len(each.examples) :], *paths[len(each.examples) :]):
             ax.remove()

@@ -3,7 +3,7 @@
 run.json           format and numerics versions, package versions, and the experiment
 experiment.toml    a copy of the experiment, to edit into a new one; never read
 trial-0000.npz     one trial's history, champions, last population and scores, and its search's state
-origin.npz         with `start_from`: the earlier run's last populations
+origin.npz         with `start_from`: the earlier run's last populations, or the genomes that were given
 
 Format 1 has no search's state. Its `scores` has a row for every generation under CMA-ES, which replays them.
 """

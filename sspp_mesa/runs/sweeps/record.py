@@ -1,11 +1,13 @@
 """`sweep.json`: which runs a sweep's folder stands for, so that its table is never replaced by a smaller one."""
 
+import hashlib
 import json
 from pathlib import Path
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.files import replacing
 from sspp_mesa.models.experiments import stored_experiment_from
+from sspp_mesa.runs.storing import RUNS, folder_name
 from sspp_mesa.runs.sweeps.plan import Cell
 
 RECORD = "sweep.json"
@@ -27,6 +29,24 @@ def stored_cells(root: Path, overwrite: bool) -> list[Cell]:
         if overwrite:
             return []
         raise InputError(f"{path} is not the record of a sweep. Choose another --out, or add --overwrite.") from None
+
+
+def folder_of(name: str, cells: list[Cell]) -> Path:
+    """Where a sweep with no file goes by default: `runs/<name>-sweep-<hash>`, by the runs that it stands for.
+
+    More generations or trials extend it, as they do a run. Fewer cannot, and so get a folder of their own.
+    """
+    sizes = {cell.folder(Path()).as_posix(): (cell.experiment.generations, cell.experiment.trials) for cell in cells}
+
+    def hashed(content: object) -> Path:
+        return RUNS / f"{folder_name(name)}-sweep-{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]}"
+
+    def can_grow(old: Cell) -> bool:
+        generations, trials = sizes.get(old.folder(Path()).as_posix(), (0, 0))
+        return generations >= old.experiment.generations and trials >= old.experiment.trials
+
+    usual = hashed(sorted(sizes))
+    return usual if all(map(can_grow, stored_cells(usual, overwrite=True))) else hashed(sorted(sizes.items()))
 
 
 def require_all_kept(root: Path, earlier: list[Cell], cells: list[Cell]) -> None:
