@@ -16,3 +16,14 @@ def tiny():
     import sspp_mesa as sspp
 
     return sspp.preset("reference", population=50, generations=4, trials=2, max_steps=200, seed=3, sampling="uniform")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """One for all folders, as Playwright cannot start twice in a thread."""
+    from benchmarks.browsing import chromium
+
+    with chromium() as found:
+        if found is None:
+            pytest.skip("no Chromium on PATH: install one, or run `playwright install chromium`")
+        yield found

@@ -1,4 +1,4 @@
-"""A real server and a real browser for the explorer's tests, and a visitor that needs neither."""
+"""A real server for the explorer's tests, and a visitor that needs no browser."""
 
 import json
 from itertools import count
@@ -7,7 +7,7 @@ from queue import SimpleQueue
 import numpy as np
 import pytest
 
-from benchmarks.browsing import PATIENCE, Tab, chromium, explorer_server
+from benchmarks.browsing import PATIENCE, Tab, explorer_server
 from sspp_mesa.errors import InputError
 from sspp_mesa.explorer import library
 from sspp_mesa.explorer.visitor import Visitor
@@ -68,14 +68,6 @@ def client(tmp_path):
 def visitor(client):
     """For calling a page's functions directly."""
     return client.visitor
-
-
-@pytest.fixture(scope="session")
-def browser():
-    with chromium() as found:
-        if found is None:
-            pytest.skip("no Chromium on PATH: install one, or run `playwright install chromium`")
-        yield found
 
 
 @pytest.fixture(scope="session")
