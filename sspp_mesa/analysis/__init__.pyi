@@ -1,5 +1,6 @@
 from .angles import circular_mean as circular_mean
 from .arenas import in_other_arenas as in_other_arenas
+from .chance import chance_order as chance_order
 from .fits import FishRule as FishRule
 from .fits import cognitive_difficulty as cognitive_difficulty
 from .fits import fit_fish_rule as fit_fish_rule
@@ -12,10 +13,14 @@ from .groups import group_order as group_order
 from .individuals import diversity as diversity
 from .individuals import equally_good as equally_good
 from .individuals import resemblance as resemblance
+from .neighbours import neighbour_density as neighbour_density
+from .neighbours import neighbour_turns as neighbour_turns
+from .pairs import neighbour_pairs as neighbour_pairs
 from .paths import coverage as coverage
 from .paths import inferred_rule as inferred_rule
 from .paths import presence as presence
 from .paths import wall_following as wall_following
+from .responses import neighbour_responses as neighbour_responses
 from .rules import mean_rule as mean_rule
 from .rules import mean_rule_of as mean_rule_of
 from .rules import rule_of as rule_of

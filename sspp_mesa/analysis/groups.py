@@ -88,20 +88,33 @@ def group_measures(
     return measures.assign(schools=verdict.criteria(lengths).all(axis=1) & (measures["animals"] > 1))
 
 
-def _rows(record: pd.DataFrame) -> pd.DataFrame:
-    """The record's finite positions, animal by animal in time order, with the unit heading as `east` and `north`."""
+def positions(record: pd.DataFrame, *extra: str) -> pd.DataFrame:
+    """The record's finite positions, animal by animal in time order, with any `extra` columns that it has.
+
+    `gap` is the steps since that animal's last position, and NaN at its first.
+    """
     names = [*record.index.names, *record.columns]
     if missing := [name for name in ("Step", "AgentID", "x", "y") if name not in names]:
         raise InputError(f"The record has no {' or '.join(missing)}. Group measures need Step, AgentID, x and y.")
-    wanted = [name for name in ("group", "AgentID", "Step", "x", "y", "z", "heading") if name in names]
+    wanted = [name for name in ("group", "AgentID", "Step", "x", "y", "z", "heading", *extra) if name in names]
     rows = pd.DataFrame({n: (record[n] if n in record else record.index.get_level_values(n)).array for n in wanted})
     animal = [name for name in ("group", "AgentID") if name in rows]
-    rows = rows.astype(dict.fromkeys(wanted[len(animal) + 1 :], float))
+    try:
+        rows = rows.astype(dict.fromkeys(wanted[len(animal) + 1 :], float))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The record's {', '.join(wanted[len(animal) + 1 :])} must be numbers: {error}.") from None
     rows = rows[np.isfinite(rows[_axes(rows)]).all(axis=1)].sort_values([*animal, "Step"], ignore_index=True)
     gap = rows.groupby(animal)["Step"].diff()
     if (gap == 0).any():
         step, agent = (rows.at[(gap == 0).idxmax(), name] for name in ("Step", "AgentID"))
         raise InputError(f"Animal {agent} has two positions at step {step}. Tell groups apart with a `group` column.")
+    return rows.assign(gap=gap)
+
+
+def _rows(record: pd.DataFrame) -> pd.DataFrame:
+    """The record's `positions`, with the unit heading as `east` and `north`."""
+    rows = positions(record)
+    gap = rows.pop("gap")
     if "heading" in rows:
         return rows.assign(east=np.cos(rows["heading"]), north=np.sin(rows["heading"]))
     # A record that is sampled every few steps has the same least gap throughout; any longer gap is a loss.

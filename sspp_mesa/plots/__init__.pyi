@@ -3,6 +3,11 @@ from .files import write_csv as write_csv
 from .maps import draw_presence as draw_presence
 from .maps import draw_rule as draw_rule
 from .maps import draw_spread as draw_spread
+from .neighbours import draw_neighbour_density as draw_neighbour_density
+from .neighbours import draw_neighbour_turns as draw_neighbour_turns
+from .neighbours import draw_order as draw_order
+from .neighbours import draw_response as draw_response
+from .neighbours import neighbours_figure as neighbours_figure
 from .page import Report as Report
 from .panels import draw_band as draw_band
 from .panels import draw_histogram as draw_histogram
