@@ -15,14 +15,14 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
 
-from sspp_mesa.explorer.pages import PAGES
+from sspp_mesa.explorer import pages
 
 APP = Path(__file__).parent.parent / "app.py"
 PROJECTOR, PHONE = (1280, 720), (390, 844)
@@ -36,15 +36,20 @@ class Server:
     pid: int
 
 
-@contextmanager
-def explorer_server(folder: Path, *explore: str) -> Iterator[Server]:
-    """`solara run app.py` in `folder`, on a free port; or, given its arguments, `sspp explore`."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+def explorer_server(folder: Path, *explore: str) -> AbstractContextManager[Server]:
+    """`solara run app.py` in `folder`; or, given its arguments, `sspp explore`."""
     shutil.copy(APP, folder)
     command = ["sspp_mesa", "explore", *explore] if explore else ["solara", "run", "app.py", "--no-check-version"]
+    return serving(folder, command)
+
+
+@contextmanager
+def serving(folder: Path, command: list[str], env: dict[str, str] | None = None) -> Iterator[Server]:
+    """`python -m COMMAND` in `folder`, on a free port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
     command = [sys.executable, "-m", *command, "--no-open", "--host", "127.0.0.1", "--port", str(port)]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL)
     url, direct = f"http://127.0.0.1:{port}", urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         deadline = time.monotonic() + PATIENCE
@@ -53,7 +58,7 @@ def explorer_server(folder: Path, *explore: str) -> Iterator[Server]:
                 break
             time.sleep(0.1)
         else:
-            raise RuntimeError("The explorer's server did not start.")
+            raise RuntimeError("The server did not start.")
         yield Server(url, folder, process.pid)
     finally:
         process.kill()
@@ -134,6 +139,6 @@ def readme_figure() -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        screenshots(Path(sys.argv[1]), sys.argv[2:] or [f"#{page}" for page in PAGES if page != "shell"])
+        screenshots(Path(sys.argv[1]), sys.argv[2:] or [f"#{page}" for page in pages.__all__ if page != "shell"])
     else:
         readme_figure()
