@@ -5,18 +5,30 @@
     sspp sweep runs/tank.toml                 && python docs/refresh.py runs/tank-sweep
     sspp tracks simulated-fish.csv --out fish && python docs/refresh.py fish
 
+Given the page on agents, it rebuilds that page's notebook and pictures:
+
+    python docs/refresh.py docs/agents.md
+
 Prose that quotes a result is not rewritten: read it against the new table.
 """
 
 import re
+from base64 import b64decode
+from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
+import jupytext
+import nbformat
 import pandas as pd
+from nbclient import NotebookClient
 from PIL import Image
 
 DOCS = Path(__file__).parent
 PAPER = "Smart self-propelled particles"
+AGENTS = "Your own agents"
+PAGE, NOTEBOOK = DOCS / "agents.md", DOCS.parent / "examples" / "agents.ipynb"
 _WIDEST = 1300  # px
 
 _PAPER = ["figure_" + number for number in ("2", "3", "4", "5", "6", "S1", "S2", "S3", "S4", "S5")]
@@ -35,10 +47,11 @@ STUDIES = {
     "Tracks: simulated-fish.csv": _renamed(["wall_turns", "rule"], "animals-{}.png"),
     "Sweep brain-size": {"effects": "study-brain-size.png"},
     "Sweep tank": {"mean_rules": "study-tank.png"},
+    AGENTS: _renamed(["rivals", "energy", "map"], "agents-{}.png"),
 }
 
 
-def shrink(source: Path, target: Path) -> None:
+def shrink(source: Path | BytesIO, target: Path) -> None:
     """A small copy of a figure: a narrower WebP, or a PNG of 256 colours."""
     picture = Image.open(source).convert("RGB")
     if target.suffix == ".webp":
@@ -46,6 +59,34 @@ def shrink(source: Path, target: Path) -> None:
         picture.save(target, quality=85)
     else:
         picture.quantize(dither=Image.Dither.NONE).save(target, optimize=True)
+
+
+def notebook_of(page: str) -> nbformat.NotebookNode:
+    """The page as a notebook in examples/, without outputs, and without the pictures that its code draws."""
+    page = re.sub(r"!\[.*\]\(figures/agents-.*\)\n\n", "", page)
+    page = re.sub(r"\]\((?!https?:|#|\.\./)", "](../docs/", page)
+    page = re.sub(r"(?s)```sh\n.*?```", r"<!-- #region -->\n\g<0>\n<!-- #endregion -->", page)  # text, not a cell
+    notebook = jupytext.reads(page, "md")
+    notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    for number, cell in enumerate(notebook.cells):
+        cell.id, cell.metadata = f"cell-{number}", {}
+    return notebook
+
+
+def pictures_of(notebook: nbformat.NotebookNode) -> list[bytes]:
+    """Run a notebook in a kernel, and return the PNGs that it shows."""
+    with TemporaryDirectory() as folder:
+        NotebookClient(notebook, timeout=300).execute(cwd=folder)
+    shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [b64decode(each["image/png"]) for each in shown if "image/png" in each]
+
+
+def refresh_agents() -> None:
+    notebook = notebook_of(PAGE.read_text(encoding="utf-8"))
+    NOTEBOOK.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    for picture, name in zip(pictures_of(notebook), STUDIES[AGENTS].values(), strict=True):
+        shrink(BytesIO(picture), DOCS / "figures" / name)
+    click.echo(f"Refreshed {NOTEBOOK.name} and {len(STUDIES[AGENTS])} pictures.")
 
 
 def with_claims(page: str, claims: pd.DataFrame) -> str:
@@ -84,8 +125,12 @@ def _typeset(text: str) -> str:
 
 
 @click.command(help=__doc__.splitlines()[0])
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
 def main(folder: Path) -> None:
+    if folder.samefile(PAGE):
+        return refresh_agents()
+    if not (folder / "report.html").exists():
+        raise click.ClickException(f"{folder} is neither a folder with a report.html nor {PAGE.name}.")
     report = (folder / "report.html").read_text(encoding="utf-8")
     study = next((title for title in STUDIES if f"<title>{title}" in report), None)
     if study is None:

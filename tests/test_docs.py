@@ -18,7 +18,10 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+SAMPLES = [page for page in PAGES if blocks(page, "python") and page.name != "agents.md"]  # that runs as a notebook
+
+
+@pytest.mark.parametrize("page", SAMPLES, ids=lambda page: page.name)
 def test_the_python_samples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for block in blocks(page, "toml"):
