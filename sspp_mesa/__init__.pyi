@@ -8,6 +8,10 @@ from .animals.sample import write_sample_tracks as write_sample_tracks
 from .errors import InputError as InputError
 from .models.experiments import load_experiment as load_experiment
 from .models.experiments import preset as preset
+from .models.group.baselines import Couzin as Couzin
+from .models.group.baselines import Vicsek as Vicsek
+from .models.group.invasion import invasion as invasion
+from .models.group.model import GroupModel as GroupModel
 from .models.school.agents import Fish as Fish
 from .models.school.model import SchoolModel as SchoolModel
 from .models.table import draw_starts as draw_starts

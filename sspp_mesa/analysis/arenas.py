@@ -10,8 +10,9 @@ from sspp_mesa.analysis.paths import wall_following
 from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.errors import InputError
 from sspp_mesa.models.wall.kernels.recorder import record
+from sspp_mesa.models.wall.particle_settings import ARENA_SETTINGS
 from sspp_mesa.models.wall.senses import DISTANCE_INPUT
-from sspp_mesa.models.wall.settings import ARENA_SETTINGS, WallExperiment
+from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.models.wall.starts import draw_starts
 
 SMALLER, LARGER = 2 / 3, 3 / 2

@@ -12,6 +12,11 @@ from sspp_mesa.numerics.compile import Compiled, scalar
 Wiring = list[tuple[int | None, int]]
 
 
+@scalar
+def _nothing_to_remember(s: np.ndarray) -> None:
+    pass
+
+
 class BrainStages(NamedTuple):
     """A brain's compiled parts. `s` is the state of all lanes, and `i` is one lane."""
 
@@ -19,12 +24,14 @@ class BrainStages(NamedTuple):
     reset: Compiled  # (s, i): forget an earlier life
     think: Compiled  # (s): fill every lane's outputs from its inputs
     read: Compiled  # (s, i, values): each hidden neuron's value at the last `think`
+    remember: Compiled = _nothing_to_remember  # (s): a step has been made. Until then, `think` may be asked again
 
 
 class Brain(Hashable, Protocol):
     """A kind and size of brain, such as a frozen dataclass. Equal brains share their compiled code.
 
-    Its rows of the state begin with one for each input, then one for each output. The rest are its own affair.
+    Its rows of the state begin with one for each input, then one for each output. A brain that also judges the mirrored
+    scene then has a row for each of its `sided` inputs, as they would be there. The rest are its own affair.
     """
 
     @property

@@ -60,9 +60,9 @@ class Experiment(CmaSettings, GeneticSettings):
         return [text for text in found if not text.startswith(_OTHER_CODE)]
 
 
-def restated(name: str, default: Any) -> Any:
+def restated(name: str, default: Any, of: type[Experiment] = Experiment) -> Any:
     """A shared setting under one model's own default, with its range, unit and help unchanged."""
-    shared = Experiment.model_fields[name]
+    shared = of.model_fields[name]
     field: Any = Field(default, description=shared.description, json_schema_extra=shared.json_schema_extra)
     field.metadata = list(shared.metadata)
     return field

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,8 +13,6 @@ from sspp_mesa.evolution.searches.protocol import Search
 from sspp_mesa.evolution.searches.table import SEARCHES
 from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.evolution.streams import Purpose, stream
-
-FINAL_DRAWS = 16
 
 
 def advance(
@@ -27,11 +26,10 @@ def advance(
     while state.generations < experiment.generations:
         if state.generations:
             search.tell(state.population, state.scores[-1])
-        genomes = as_genomes(
-            search.ask(stream(experiment.seed, state.trial, state.generations, Purpose.BREEDING)), problem
-        )
-        scores = _score(problem, genomes, generation_starts(experiment, problem, state.trial, state.generations), pool)
-        champion = genomes[best_of(scores, stream(experiment.seed, state.trial, state.generations, Purpose.TIES))]
+        draws = partial(stream, experiment.seed, state.trial, state.generations)
+        genomes = as_genomes(search.ask(draws(Purpose.BREEDING)), problem)
+        scores = problem.score_generation(genomes, draws(Purpose.STARTS), pool)
+        champion = problem.champion(genomes, scores, draws(Purpose.TIES))
         row = _summary(scores) | problem.observe(champion, genomes)
         state = TrialState(
             state.trial,
@@ -42,7 +40,8 @@ def advance(
             search=search.state(),
         )
         if state.generations == experiment.generations:
-            state = replace(state, champion=_final_champion(experiment, problem, state, pool))
+            rng = stream(experiment.seed, state.trial, state.generations, Purpose.FINAL)
+            state = replace(state, champion=problem.final_champion(state.late_champions, rng, pool))
         yield state
 
 
@@ -59,16 +58,6 @@ def generation_starts(experiment: Experiment, problem: Problem, trial: int, gene
     return problem.draw_starts(stream(experiment.seed, trial, generation, Purpose.STARTS), experiment.population)
 
 
-def best_of(scores: np.ndarray, rng: np.random.Generator) -> int:
-    """The index of the best score. Ties are drawn at random: under `survive` thousands tie."""
-    tied = np.flatnonzero(scores == scores.max())
-    return int(tied[rng.integers(len(tied))])
-
-
-def _score(problem: Problem, genomes: np.ndarray, starts: np.ndarray, pool: Pool) -> np.ndarray:
-    return np.concatenate(pool.map(problem.score, genomes, starts, least=problem.least_batch, most=problem.most_batch))
-
-
 def _summary(scores: np.ndarray) -> dict[str, float]:
     """Few passes over the scores: with a GPU, trials mostly wait to take the GIL back after each."""
     ordered, mean = np.sort(scores), scores.mean(keepdims=True)
@@ -78,12 +67,3 @@ def _summary(scores: np.ndarray) -> dict[str, float]:
 
 def _with_row(rows: np.ndarray, row: np.ndarray) -> np.ndarray:
     return np.vstack([rows, row]) if len(rows) else row[None].copy()
-
-
-def _final_champion(experiment: Experiment, problem: Problem, state: TrialState, pool: Pool) -> np.ndarray:
-    """The late champion that does best on fresh starts. A generation's winner has often just been lucky."""
-    late = state.late_champions
-    rng = stream(experiment.seed, state.trial, state.generations, Purpose.FINAL)
-    starts = np.concatenate([problem.draw_starts(rng, 1).repeat(len(late), axis=0) for _ in range(FINAL_DRAWS)])
-    scores = _score(problem, np.tile(late, (FINAL_DRAWS, 1)), starts, pool)
-    return late[best_of(scores.reshape(FINAL_DRAWS, -1).sum(axis=0), rng)]

@@ -49,9 +49,9 @@ def shown(value: Any, exact: bool = False) -> str:
 
 
 def _to_meet(name: str, wanted: Any) -> str:
-    return (
-        f"unset {name}" if wanted is UNSET else f"set {name} " + (wanted if wanted == ABOVE_ZERO else f'= "{wanted}"')
-    )
+    if wanted in (UNSET, ABOVE_ZERO):
+        return f"unset {name}" if wanted is UNSET else f"set {name} {wanted}"
+    return f"set {name} = {json.dumps(wanted)}"
 
 
 def _as_start(value: Any) -> str | GivenGenomes | None:

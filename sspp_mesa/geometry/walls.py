@@ -31,12 +31,12 @@ class Walls(NamedTuple):
     height: float
     clearance: float
     edge_count: float
-    edges: np.ndarray  # a polygon's, one `Edge` after another
+    edges: np.ndarray  # one `Edge` after another; a circle has none
 
 
 def walls_of(arena: Arena) -> Walls:
     edges = []
-    for ring in arena.rings if arena.kind == "polygon" else ():
+    for ring in arena.rings if arena.kind != "circle" else ():
         for a, b in pairwise(ring):
             dx, dy = b - a
             edges.append(Edge(a[0], a[1], b[0], b[1], 1 / max(dx * dx + dy * dy, 1e-12), math.atan2(-dx, dy) / TAU))

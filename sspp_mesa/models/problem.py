@@ -1,23 +1,20 @@
 """What every model's `Problem` shares: its genes, and playing a user's genomes from a user's starts."""
 
-from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.evolution.problem import Problem
 from sspp_mesa.models.settings import ModelExperiment
 from sspp_mesa.numerics.memory import require_memory
 
 _BYTES_A_ROUND = 130.0
 
 
-class ModelProblem(ABC):
-    """An experiment's task. It is the evolution loop's `Problem`, and a little more for reports."""
-
-    least_batch = 1
-    most_batch = 1000
+class ModelProblem(Problem):
+    """An experiment's task. A model writes `draw_starts` and `score`, and may override the rest."""
 
     def __init__(self, experiment: ModelExperiment) -> None:
         for code in experiment.user_code:
@@ -30,18 +27,6 @@ class ModelProblem(ABC):
     def check(cls, experiment: Any) -> None:
         """Refuse an experiment that this back end does not cover."""
         return
-
-    @abstractmethod
-    def draw_starts(self, rng: np.random.Generator, agents: int) -> np.ndarray:
-        """One generation's starts, with a first axis of length `agents`."""
-
-    @abstractmethod
-    def score(self, genomes: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """A float64 score for each genome, higher being better."""
-
-    def observe(self, champion: np.ndarray, genomes: np.ndarray) -> dict[str, float]:
-        """Further columns for a generation's row of the history."""
-        return {}
 
     def judge(self, genome: np.ndarray, rng: np.random.Generator, draws: int = 64) -> dict[str, np.ndarray]:
         """One genome's `champion_score`, and any measures of the model's own, on each of many draws of starts."""
@@ -81,3 +66,9 @@ def in_batches(
     with Pool(workers) as pool:
         batches = pool.map(play, genomes, starts, least=least, most=most) or [play(genomes, starts)]
     return batches[0] if len(batches) == 1 else np.concatenate(batches)
+
+
+def means_shown(rounds: Any) -> str:
+    """The `repr` of a dataclass of arrays that has a `score`."""
+    means = ", ".join(f"{name} {values.mean():.4g}" for name, values in vars(rounds).items() if values.size)
+    return f"<{type(rounds).__name__} of shape {rounds.score.shape}{means and ', with means: ' + means}>"

@@ -7,6 +7,9 @@ import numpy as np
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.experiment import Experiment
+from sspp_mesa.models.group import problem as group_problem
+from sspp_mesa.models.group import starts as group_starts
+from sspp_mesa.models.group.settings import GroupExperiment
 from sspp_mesa.models.problem import ModelProblem
 from sspp_mesa.models.school import starts as school_starts
 from sspp_mesa.models.school.kernels import recorder as school_recorder
@@ -42,6 +45,9 @@ MODELS = {
         WallExperiment, {"cpu": WallProblem, "cuda": GpuWallProblem}, wall_starts.draw_starts, wall_recorder.record
     ),
     "school": Model(SchoolExperiment, {"cpu": SchoolProblem}, school_starts.draw_starts, school_recorder.record),
+    "group": Model(
+        GroupExperiment, {"cpu": group_problem.GroupProblem}, group_starts.draw_starts, group_problem.record
+    ),
 }
 
 
@@ -70,7 +76,7 @@ def draw_starts(experiment: Any, count: int = 1, rng: Any = None) -> np.ndarray:
     """`count` random starts, drawn as evolution draws them. `rng` is a seed or a generator; None is fresh entropy.
 
     For the wall model they are (count, 3): x, y and heading, which takes the paper's four headings in turn.
-    For fish they are (count, fish, 4): x, y, z and heading.
+    For fish they are (count, fish, 4): x, y, z and heading. For groups they are (count, group_size, 3).
     """
     count = whole_number("count", count, 0, 100_000_000)
     return model_of(experiment).draw_starts(experiment, np.random.default_rng(rng), count)
@@ -82,6 +88,8 @@ def evaluate(experiment: Any, genomes: Any, starts: Any, workers: int | None = N
     `genomes` is (agents, genes). For the wall model, `starts` is (rounds, 3), or (agents, rounds, 3) to give each
     agent its own: x and y in px, and heading in radians counter-clockwise from +x. It returns `Rounds`.
     For fish, a start is (fish, 4) in place of 3, as x, y, z and heading. It returns the scores, (agents, rounds).
+    For groups, `starts` is (rounds, agents, 3), and the agents of a round play together: `genomes` is one for all,
+    (agents, genes) or (rounds, agents, genes). It returns `GroupRounds`.
     """
     return problem_of(experiment, backend).evaluate(genomes, starts, workers)
 
@@ -90,6 +98,7 @@ def record(experiment: Any, genomes: Any, starts: Any, steps: int | None = None,
     """The frame that the model's DataCollector would give, from compiled code.
 
     For the wall model, `genomes` is (agents, genes) and `starts` is (agents, 3); either may be one row for all.
-    For fish they are (groups, genes) and (groups, fish, 4). `steps` cuts lives short, and `every` thins them.
+    For fish they are (groups, genes) and (groups, fish, 4). For groups they are as in `evaluate`.
+    `steps` cuts lives short, and `every` thins them.
     """
     return model_of(experiment).record(experiment, genomes, starts, steps, every)

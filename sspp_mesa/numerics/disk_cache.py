@@ -35,6 +35,8 @@ def source_digest(folder: Path = PACKAGE, pattern: str = "**/*.py") -> str:
 
 
 def _is_ours(value: object) -> bool:
+    if isinstance(value, type):
+        return value.__module__.partition(".")[0] == PACKAGE.name
     home = type(value).__module__.partition(".")[0]
     if isinstance(value, tuple) or is_dataclass(value):
         parts = value if isinstance(value, tuple) else vars(value).values()

@@ -189,6 +189,12 @@ def direction(x: float, y: float) -> float:
     return _copysign(F(0.5) - angle if x < F(0) else angle, y)
 
 
+@scalar
+def in_own_frame(x: float, y: float, cos: float, sin: float) -> tuple[float, float]:
+    """A vector as ahead and to the left of the heading with this cosine and sine."""
+    return fma(x, cos, y * sin), fma(y, cos, -x * sin)
+
+
 def to_turns(radians: Any) -> np.ndarray:
     """Public float64 radians as the kernels' float32 turns, within [-0.5, 0.5]. `to_radians` round-trips exactly."""
     turns = np.asarray(radians, float) / TAU

@@ -7,7 +7,7 @@ constants, the compiler can prove that rows do not overlap, and so puts each loo
 from collections.abc import Callable
 from functools import cache
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from numba import types
@@ -63,5 +63,5 @@ def reader(names: Any, lanes: int = 1, first_row: int = 0) -> Compiled:
 
 def _compiled_type(kind: Any) -> Any:
     if hasattr(kind, "_fields"):
-        return types.BaseTuple.from_types([_compiled_type(part) for part in kind.__annotations__.values()], kind)
+        return types.BaseTuple.from_types([_compiled_type(part) for part in get_type_hints(kind).values()], kind)
     return types.CPointer(types.float32) if kind is np.ndarray else types.float32

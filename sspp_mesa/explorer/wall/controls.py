@@ -4,7 +4,8 @@ from typing import Any
 
 from sspp_mesa.explorer.controls import describe
 from sspp_mesa.models.user_code import declared
-from sspp_mesa.models.wall.settings import ARENA_SETTINGS, OBJECTIVES, WallExperiment
+from sspp_mesa.models.wall.particle_settings import ARENA_SETTINGS
+from sspp_mesa.models.wall.settings import OBJECTIVES, WallExperiment
 
 GROUPS = {
     "Run": ("population", "generations", "seed"),

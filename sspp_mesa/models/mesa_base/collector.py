@@ -15,19 +15,21 @@ Reporters = Mapping[str, Any] | None
 
 
 class Collector(DataCollector):
-    """It records each living agent's `columns` and the model's `totals`, and the user's reporters."""
+    """It records an attribute of each living agent for each of `columns`, the model's `totals`, and users' own."""
 
     def __init__(
         self,
-        columns: Iterable[str],
+        columns: Mapping[str, str],
         agent_reporters: Reporters,
         totals: dict[str, Any],
         model_reporters: Reporters,
         attrs: dict[Hashable, Any],
     ) -> None:
         own = {name: _Reporter.of(name, reporter) for name, reporter in _checked(agent_reporters).items()}
-        super().__init__(totals | dict(_checked(model_reporters)), {name: attrgetter(name) for name in columns} | own)
-        self._attributes = [own[name].attribute if name in own else name for name in self.agent_reporters]
+        super().__init__(
+            totals | dict(_checked(model_reporters)), {name: attrgetter(path) for name, path in columns.items()} | own
+        )
+        self._attributes = [own[name].attribute if name in own else columns[name] for name in self.agent_reporters]
         self._attrs = attrs
         self._latest: list[tuple[Any, ...]] = []  # the rows of the last step that was collected
         self._latest_step = -1

@@ -65,7 +65,11 @@ class SchoolModel(SmartModel):
         self.stages = one_lane(build_stages, World, self.variant)
 
         totals = {"polarisation": _polarisation, "spread": _spread}
-        self._populate(agent_class, starts, Collector(COLUMNS, agent_reporters, totals, model_reporters, {}))
+        self._populate(
+            agent_class,
+            starts,
+            Collector({name: name for name in COLUMNS}, agent_reporters, totals, model_reporters, {}),
+        )
         self._samples: list[list[list[float]]] = []
         self._sample()
 

@@ -42,12 +42,6 @@ _LEAST_SQUARE = F(1e-12)
 
 
 @scalar
-def in_own_frame(dx: float, dy: float, cos: float, sin: float) -> tuple[float, float]:
-    """A horizontal vector as forward and left of the heading with this cosine and sine."""
-    return fma(dx, cos, dy * sin), fma(dy, cos, -dx * sin)
-
-
-@scalar
 def distance(dx: float, dy: float, dz: float) -> float:
     """The length of a vector, and never quite 0."""
     return np.sqrt(fma(dx, dx, fma(dy, dy, fma(dz, dz, _LEAST_SQUARE))))

@@ -3,17 +3,21 @@
 from collections.abc import Hashable
 from typing import Any
 
+from sspp_mesa.models.wall.particle_settings import ParticleExperiment
 from sspp_mesa.models.wall.settings import WallExperiment
 
 COLUMNS = ("x", "y", "heading", "wall_distance", "wall_angle", "turn", "cells")
 
 
 def columns_of(experiment: WallExperiment) -> tuple[str, ...]:
-    """Row t holds the state after t moves, the senses there, and the turn (and any speed) then chosen."""
-    return (*COLUMNS, "speed") if experiment.variable_speed else COLUMNS
+    """Row t holds the state after t moves, the senses there, and the turn (and any speed) then chosen.
+
+    The turn includes its noise. `contacts` counts the steps so far that slid.
+    """
+    return (*COLUMNS, *["speed"] * experiment.variable_speed, *["contacts"] * (experiment.wall == "slide"))
 
 
-def attrs_of(experiment: WallExperiment) -> dict[Hashable, Any]:
+def attrs_of(experiment: ParticleExperiment) -> dict[Hashable, Any]:
     """What a record says of its arena, in `DataFrame.attrs`, from which the analysis takes its defaults."""
     return {"reach": float(experiment.geometry.clearance), "reachable_cells": experiment.geometry.reachable_cells}
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sspp_mesa.models.problem import means_shown
 from sspp_mesa.models.user_code import UserCode, require_finite
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.numerics.maths import TAU
@@ -19,6 +20,7 @@ class Tallies(NamedTuple):
     turn_cost: int  # Σ turn², in turns
     effort: int  # Σ (share of full speed)²
     reward: int  # Σ the user's objective; NaN if any of the user's functions gave NaN
+    contacts: int
 
 
 TALLY, TALLIES = offsets(Tallies), row_count(Tallies)
@@ -28,12 +30,15 @@ TALLY, TALLIES = offsets(Tallies), row_count(Tallies)
 class Rounds:
     """What each agent did in each round. Every array is (agents, rounds)."""
 
-    score: np.ndarray  # the objective's points, less the costs of turning and of speed
+    score: np.ndarray  # the objective's points, less the costs of turning, speed and contacts
     cells: np.ndarray  # 30 px cells visited, the start's included
     steps: np.ndarray  # moves that landed inside
     turn_cost: np.ndarray  # Σ turn², rad²
     effort: np.ndarray  # Σ (share of full speed)²
     coverage: np.ndarray  # cells, as a share of those that can be reached
+    contacts: np.ndarray  # steps that slid along a wall
+
+    __repr__ = means_shown
 
 
 def points_per_cell(experiment: WallExperiment) -> float:
@@ -54,6 +59,8 @@ def scores_of(experiment: WallExperiment, tallies: np.ndarray) -> np.ndarray:
         score -= experiment.turn_penalty * _turn_cost(tallies)
     if experiment.energy_cost:
         score -= experiment.energy_cost * tallies[..., TALLY.effort].astype(float)
+    if experiment.contact_cost:
+        score -= experiment.contact_cost * tallies[..., TALLY.contacts].astype(float)
     return score
 
 
@@ -61,7 +68,8 @@ def score_rounds(experiment: WallExperiment, tallies: np.ndarray) -> Rounds:
     """All that tallies of shape (..., TALLIES) say."""
     cells, steps = tallies[..., TALLY.cells].astype(int), tallies[..., TALLY.steps].astype(int)
     costs = _turn_cost(tallies), tallies[..., TALLY.effort].astype(float)
-    return Rounds(scores_of(experiment, tallies), cells, steps, *costs, cells / experiment.geometry.reachable_cells)
+    coverage, contacts = cells / experiment.geometry.reachable_cells, tallies[..., TALLY.contacts].astype(int)
+    return Rounds(scores_of(experiment, tallies), cells, steps, *costs, coverage, contacts)
 
 
 def _turn_cost(tallies: np.ndarray) -> np.ndarray:

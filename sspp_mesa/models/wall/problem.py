@@ -8,10 +8,19 @@ import numpy as np
 from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.models.problem import ModelProblem, in_batches, paired
 from sspp_mesa.models.wall.kernels.lanes import LANES, rounds_kernel
-from sspp_mesa.models.wall.kernels.state import Variant, pack_world
+from sspp_mesa.models.wall.kernels.sensing import variant_of
+from sspp_mesa.models.wall.kernels.state import pack_world
 from sspp_mesa.models.wall.objectives import TALLIES, Rounds, points_per_cell, score_rounds, scores_of
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import HEADINGS, centre_start, checked_starts, draw_starts, kernel_starts
+from sspp_mesa.models.wall.starts import (
+    HEADINGS,
+    centre_start,
+    checked_starts,
+    draw_starts,
+    kernel_starts,
+    keyed_lives,
+    with_keys,
+)
 
 _STEPS_PER_BATCH = 6e7  # at the paper's brain size
 _CENTRE_SAMPLE = 20  # one agent in this many plays the centre round
@@ -24,9 +33,11 @@ class WallProblem(ModelProblem):
 
     def __init__(self, experiment: WallExperiment) -> None:
         super().__init__(experiment)
-        self.variant, self.world = Variant.of(experiment), pack_world(experiment)
+        self.variant, self.world = variant_of(experiment), pack_world(experiment)
         self.kernel()
-        cost = (self.genes - 1 + len(self.world)) / 23  # weights and walls, against the paper's
+        cost = (
+            self.genes + 10 + 6 * len(experiment.outline) + 6 * sum(map(len, experiment.obstacles))
+        ) / 23  # weights and walls, against the paper's
         self.most_batch = int(_STEPS_PER_BATCH / (cost * len(HEADINGS) * max(experiment.max_steps, 100))) + 1
 
     def draw_starts(self, rng: np.random.Generator, agents: int) -> np.ndarray:
@@ -64,7 +75,7 @@ class WallProblem(ModelProblem):
         # Arrays from a cluster arrive read-only, which to Numba is another type to compile for.
         genomes, world = (np.require(array, np.float32, ["C", "W"]) for array in (genomes, self.world))
         if tallies.size:
-            self.kernel()(genomes, kernel_starts(starts), world, count_cells, tallies)
+            self.kernel()(genomes, kernel_starts(with_keys(self.experiment, starts)), world, count_cells, tallies)
         return tallies
 
     def kernel(self) -> Callable[..., None]:
@@ -75,6 +86,7 @@ class WallProblem(ModelProblem):
         """Check a user's genomes and starts, and play each genome from each start."""
         genomes, starts = checked_genomes(self.experiment.brain, genomes), checked_starts(self.experiment, starts)
         genomes, starts = paired(genomes, starts, "agents", "rounds", "3")
+        starts = keyed_lives(self.experiment, genomes, starts)
         lives = self.least_batch * len(HEADINGS), self.most_batch * len(HEADINGS)
         return score_rounds(self.experiment, in_batches(self.play, genomes, starts, lives, workers))
 

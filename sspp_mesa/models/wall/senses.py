@@ -7,6 +7,7 @@ from sspp_mesa.numerics.compile import scalar
 from sspp_mesa.numerics.maths import F, cos_sin, floor, fma, wrap
 
 DISTANCE_INPUT = 0  # the angle follows, then any of the user's own
+SIDED_INPUT = 1  # the only one of ours that changes in a mirror
 
 
 @scalar
@@ -33,6 +34,17 @@ def sine_and_cosine(angle: float) -> tuple[float, float]:
     """Two inputs with no jump: (0.5, 1) facing the wall and (1, 0.5) with the wall on the right."""
     cos, sin = cos_sin(wrap(angle))
     return fma(sin, F(0.5), F(0.5)), fma(cos, F(0.5), F(0.5))
+
+
+@scalar
+def mirrored_angle(value: float) -> float:
+    """What `jump_in_front` or `jump_behind` would give with left and right swapped."""
+    return F(1) - value if value != F(0) else F(0)
+
+
+@scalar
+def mirrored_sine(value: float) -> float:
+    return F(1) - value
 
 
 ANGLE_INPUTS = {"front": jump_in_front, "behind": jump_behind, "sincos": sine_and_cosine}

@@ -1,104 +1,55 @@
-"""The wall model's settings."""
+"""The wall model's own settings. Those that it shares with the group model are in `particle_settings`."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-import numpy as np
-from pydantic import field_validator, model_validator
+from pydantic import field_validator
 
+from sspp_mesa.brains.network import Network
 from sspp_mesa.brains.perceptron import Perceptron
 from sspp_mesa.brains.protocol import Brain
-from sspp_mesa.evolution.settings import setting, shown
-from sspp_mesa.geometry.arenas import LARGEST_SIDE, Arena, Ring, build_arena
-from sspp_mesa.models.settings import ModelExperiment
+from sspp_mesa.evolution.settings import setting
 from sspp_mesa.models.user_code import UserCode, as_setting
+from sspp_mesa.models.wall.particle_settings import ParticleExperiment
 from sspp_mesa.models.wall.presets import PRESETS
+from sspp_mesa.models.wall.senses import SIDED_INPUT
 
 OBJECTIVES = ("explore", "survive")
-ARGUMENTS = ("x", "y", "heading", "wall_distance", "wall_angle", "turn", "speed", "age")  # of users' functions
-_LEAST_SPACINGS = 100  # of float32, in a step or the range of a turn: rounding then moves it by under 1%
-_SIDE: dict[str, Any] = {"ge": 1, "le": LARGEST_SIDE}
-
-# The settings that give each kind of arena its shape.
-ARENA_SETTINGS = {
-    "square": ("size",),
-    "rectangle": ("width", "height"),
-    "circle": ("radius",),
-    "polygon": ("outline", "obstacles"),
-}
 
 
-class WallExperiment(ModelExperiment):
+class WallExperiment(ParticleExperiment):
     """An experiment with single agents that sense the closest wall. The defaults are the paper's reference."""
 
     PRESETS = PRESETS
-    BRAIN = ("hidden", "angle_input", "senses", "variable_speed")
+    BRAIN = ("hidden", "angle_input", "senses", "variable_speed", "variable_noise", "mirror", "memory")
 
     model: Literal["wall"] = setting("wall", "Which model is evolved")
     objective: str | UserCode = setting("explore", "What scores: `explore` (cells), `survive` (steps) or your own")
-    speed: float = setting(50.0, "Length of a step; with `variable_speed`, the longest", "px", gt=0, le=LARGEST_SIDE)
-    turn_penalty: float = setting(0.0, "Cost of turning", "points per rad²", ge=0, le=1e6)
-    max_turn: float = setting(6.28, "Range of a turn, half of it each way", "rad", ge=0, le=6.2832)
-    max_steps: int = setting(5000, "Longest life", "steps", ge=1, le=1_000_000)
     own_starts: bool = setting(False, "Give each agent its own starts, not its generation's")
+    wall: Literal["fatal", "slide"] = setting(
+        "fatal", "A step that would leave ends the life, or slides along the wall"
+    )
+    contact_cost: float = setting(0.0, "Cost of a step that slides", "points", {"wall": "slide"}, ge=0, le=1e6)
 
-    hidden: int = setting(3, "Hidden neurons", "neurons", ge=1, le=32)
     variable_speed: bool = setting(False, "Add a second output, which sets the share of `speed` used")
     energy_cost: float = setting(0.0, "Cost of a full-speed step; it falls with speed squared", "points", ge=0, le=1e6)
     angle_input: Literal["front", "behind", "sincos"] = setting(
         "front", "The angle input jumps in front of the agent, jumps behind it, or is a sine and a cosine"
     )
     sense_range: float | None = setting(None, "Furthest wall that is sensed; unset is unlimited", "px", gt=0, le=1e6)
-    senses: tuple[UserCode, ...] = setting((), "Further inputs of your own", max_length=8)
-
-    arena: Literal["square", "rectangle", "circle", "polygon"] = setting("square", "The arena's shape")
-    size: float = setting(600.0, "Side of the square", "px", {"arena": "square"}, **_SIDE)
-    width: float = setting(900.0, "Width of the rectangle", "px", {"arena": "rectangle"}, **_SIDE)
-    height: float = setting(600.0, "Height of the rectangle", "px", {"arena": "rectangle"}, **_SIDE)
-    radius: float = setting(300.0, "Radius of the circle", "px", {"arena": "circle"}, ge=0.5, le=LARGEST_SIDE / 2)
-    outline: Ring = setting((), "Corners of the polygon, as [x, y] pairs in order", "px", {"arena": "polygon"})
-    obstacles: tuple[Ring, ...] = setting(
-        (), "Polygons inside the outline, which count as walls", "px", {"arena": "polygon"}
-    )
-
-    @property
-    def geometry(self) -> Arena:
-        """The arena that these settings describe."""
-        return build_arena(self.arena, *(getattr(self, name) for name in ARENA_SETTINGS[self.arena]))
 
     @property
     def brain(self) -> Brain:
-        """Its inputs are distance, the angle (one or two), then each of `senses`. It sets the turn, then any speed."""
-        inputs = (3 if self.angle_input == "sincos" else 2) + len(self.senses)
-        return Perceptron(inputs, self.hidden, 2 if self.variable_speed else 1)
-
-    def faults(self) -> list[str]:
-        """Also a step or a turn so small that float32 would round much of it away."""
-        faults, side = super().faults(), max(self.geometry.width, self.geometry.height)
-        for name, largest, where in ("speed", side, f" in an arena {side:g} px wide"), ("max_turn", np.pi, ""):
-            least = float(f"{_LEAST_SPACINGS * np.spacing(np.float32(largest)):.1g}")
-            if 0 < getattr(self, name) < least:
-                value = shown(getattr(self, name))
-                faults.append(
-                    f"{name} = {value} is too small for float32{where}, which would round it. Use {least:g} or more."
-                )
-        return faults
+        """Its inputs are distance, the angle (one or two), then each of `senses`. Its outputs are the turn, then any
+        speed, then any share of noise.
+        """
+        built_in, outputs = 3 if self.angle_input == "sincos" else 2, 1 + self.variable_speed + self.variable_noise
+        inputs = built_in + len(self.senses)
+        if not (self.mirror or self.memory or outputs > 2):
+            return Perceptron(inputs, self.hidden, outputs)
+        sided = (SIDED_INPUT, *range(built_in, inputs)) if self.mirror else ()
+        return Network(inputs, self.hidden, outputs, sided, self.memory)
 
     @field_validator("objective", mode="before")
     @classmethod
     def _known_objective(cls, value: Any) -> Any:
-        return as_setting(value, "objective", ARGUMENTS, OBJECTIVES)
-
-    @field_validator("senses", mode="before")
-    @classmethod
-    def _known_senses(cls, value: Any) -> Any:
-        senses = value if isinstance(value, list | tuple) else [value]
-        return [as_setting(sense, "sense", ARGUMENTS) for sense in senses]
-
-    @model_validator(mode="after")
-    def _arena_is_usable(self) -> Self:
-        if self.speed > (across := 2 * self.geometry.clearance):
-            raise ValueError(
-                f"the arena is smaller than one step: it is {across:g} px across, and speed = {self.speed:g}. "
-                "Enlarge the arena or lower the speed"
-            )
-        return self
+        return as_setting(value, "objective", cls.ARGUMENTS, OBJECTIVES)

@@ -8,6 +8,7 @@ import sspp_mesa as sspp
 from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.loop import advance
 from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.evolution.problem import Problem
 from sspp_mesa.evolution.searches.cmaes import CmaSearch
 from sspp_mesa.evolution.state import TrialState
 
@@ -15,7 +16,7 @@ FISH = sspp.preset("travel", population=40, generations=12, max_steps=50, trials
 WALL = sspp.preset("reference", search="cmaes", population=40, generations=12, max_steps=200, trials=2)
 
 
-class Bowl:
+class Bowl(Problem):
     """The best genome is 0.8 throughout."""
 
     genes, gene_range, bounded, least_batch, most_batch = 6, (0.0, 1.0), True, 1, 100

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from sspp_mesa.evolution.experiment import Experiment
-from sspp_mesa.evolution.loop import best_of
+from sspp_mesa.evolution.problem import best_of
 from sspp_mesa.evolution.searches.genetic.selection import chances
 
 SCHEMES = ["roulette", "literal", "rank", "tournament"]

@@ -9,7 +9,9 @@ import pytest
 
 import sspp_mesa as sspp
 from sspp_mesa.models.wall.kernels.gpu import build_round, grid_words
-from sspp_mesa.models.wall.kernels.state import Variant, pack_world
+from sspp_mesa.models.wall.kernels.sensing import variant_of
+from sspp_mesa.models.wall.kernels.state import pack_world
+from sspp_mesa.models.wall.objectives import TALLIES
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.models.wall.starts import draw_starts, kernel_starts
@@ -99,9 +101,9 @@ def test_without_a_gpu_the_command_says_so_and_writes_nothing(command, tmp_path)
 
 def test_a_gpu_threads_round_compiled_for_the_cpu_equals_the_lanes():
     experiment, rng = sspp.preset("reference", max_steps=300), np.random.default_rng(0)
-    genomes, variant = mixed_genomes(experiment, 20, rng), Variant.of(experiment)
+    genomes, variant = mixed_genomes(experiment, 20, rng), variant_of(experiment)
     starts = draw_starts(experiment, rng, len(genomes))[:, None]
-    play, tallies = build_round(variant), np.empty((len(genomes), 1, 5), np.float32)
+    play, tallies = build_round(variant), np.empty((len(genomes), 1, TALLIES), np.float32)
     for agent in range(len(genomes)):
         s, visited = np.zeros(variant.rows, np.float32), np.zeros(grid_words(experiment), np.uint32)
         play(agent, 0, s, visited, genomes, kernel_starts(starts), pack_world(experiment), tallies)
@@ -115,7 +117,7 @@ def test_the_machine_code_has_no_loose_rounding(monkeypatch):
     from sspp_mesa.numerics import gpu
 
     monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
-    variant = Variant.of(sspp.preset("reference"))
+    variant = variant_of(sspp.preset("reference"))
     thread = gpu.thread_function(build_round(variant), variant.rows, 16)
     ptx, _ = gpu.cuda.compile_ptx(thread, gpu.SIGNATURE, cc=(9, 0))
     # The assembler may fuse any of these that does not name its rounding.

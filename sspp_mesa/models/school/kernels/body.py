@@ -122,9 +122,16 @@ class Body(SmartAgent):
                 fish._line -= fish._line > self._line
             self._group, self._line = self._group.remove(self._line), 0
 
-    x = property(lambda self: self._far(AT.x), lambda self, value: self._place(x=value))
-    y = property(lambda self: self._far(AT.y), lambda self, value: self._place(y=value))
-    z = property(lambda self: self._row(AT.z), lambda self, value: self._place(z=value))
+    # These are read for every row of the record, so each is a single call.
+    x = property(
+        lambda self: self._group.origin.item(AT.x) + self._group.bodies.item(self._line, AT.x),
+        lambda self, value: self._place(x=value),
+    )
+    y = property(
+        lambda self: self._group.origin.item(AT.y) + self._group.bodies.item(self._line, AT.y),
+        lambda self, value: self._place(y=value),
+    )
+    z = property(lambda self: self._group.bodies.item(self._line, AT.z), lambda self, value: self._place(z=value))
     heading = property(lambda self: self._row(AT.heading) * TAU, lambda self, value: self._place(heading=value))
 
     @property
@@ -172,9 +179,6 @@ class Body(SmartAgent):
 
     def _row(self, row: int) -> float:
         return self._group.bodies.item(self._line, row)
-
-    def _far(self, row: int) -> float:
-        return self._group.origin.item(row) + self._group.bodies.item(self._line, row)
 
     def _fill_inputs(self) -> None:
         group = self._group

@@ -6,7 +6,7 @@ from sspp_mesa.models.school import senses
 from sspp_mesa.models.school.kernels.state import Neighbour, Rows, Variant
 from sspp_mesa.models.school.motion import HIGHEST, LOWEST, World, outward
 from sspp_mesa.numerics.compile import Compiled, scalar
-from sspp_mesa.numerics.maths import F, fma, greater
+from sspp_mesa.numerics.maths import F, fma, greater, in_own_frame
 from sspp_mesa.numerics.rows import offsets
 
 
@@ -21,7 +21,7 @@ def _way_between(lanes: int) -> Compiled:
     def way_between(group: np.ndarray, me: int, other: int, i: int) -> tuple[float, float, float, float]:
         dx, dy = group[other, at.x + i] - group[me, at.x + i], group[other, at.y + i] - group[me, at.y + i]
         up = group[other, at.z + i] - group[me, at.z + i]
-        forward, left = senses.in_own_frame(dx, dy, group[me, at.cos + i], group[me, at.sin + i])
+        forward, left = in_own_frame(dx, dy, group[me, at.cos + i], group[me, at.sin + i])
         return forward, left, up, senses.distance(dx, dy, up)
 
     return way_between
@@ -46,7 +46,7 @@ def _line_and_retina(variant: Variant, lanes: int) -> Compiled:
         if world.reach:
             for i in range(lanes):
                 radius, nx, ny = outward(group[me, at.x + i], group[me, at.y + i])
-                forward, left = senses.in_own_frame(nx, ny, group[me, at.cos + i], group[me, at.sin + i])
+                forward, left = in_own_frame(nx, ny, group[me, at.cos + i], group[me, at.sin + i])
                 sides = senses.facing(forward, left, F(0))
                 pressure = F(1) / senses.damping(greater(world.reach - radius, F(0)))
                 for k in range(level_sensors):
@@ -91,7 +91,7 @@ def _perfect_information(variant: Variant, lanes: int) -> Compiled:
             for i in range(lanes):
                 forward, left, up, d = way_between(group, me, other, i)
                 cos, sin = group[me, at.cos + i], group[me, at.sin + i]
-                along, across = senses.in_own_frame(group[other, at.cos + i], group[other, at.sin + i], cos, sin)
+                along, across = in_own_frame(group[other, at.cos + i], group[other, at.sin + i], cos, sin)
                 motion = along, across, group[other, at.vz + i] - group[me, at.vz + i]
                 parts = senses.perfect((forward, left, up), d, motion, share)
                 for k in range(inputs):

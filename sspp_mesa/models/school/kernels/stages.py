@@ -26,7 +26,7 @@ class Stages(NamedTuple):
 def build_stages(variant: Variant, lanes: int = 1) -> Stages:
     """The stages of one step, over `lanes` groups."""
     at, OUTPUT, outputs = offsets(Rows, lanes), variant.brain.inputs * lanes, variant.brain.outputs
-    load_genes, reset, think, _ = variant.brain.build(0, lanes)
+    load_genes, reset, think, *_ = variant.brain.build(0, lanes)
 
     @scalar
     def load(world: World, s: np.ndarray, i: int, genome: np.ndarray) -> None:

@@ -12,7 +12,7 @@ from sspp_mesa.models.wall.columns import signed
 from sspp_mesa.models.wall.kernels.single import AT, LIFE
 from sspp_mesa.models.wall.kernels.state import BRAIN_ROW
 from sspp_mesa.models.wall.objectives import TALLIES
-from sspp_mesa.models.wall.starts import HEADINGS, checked_starts, draw_starts, kernel_starts
+from sspp_mesa.models.wall.starts import checked_starts, kernel_starts
 from sspp_mesa.numerics.maths import TAU
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ class Body(SmartAgent):
 
     def __init__(self, model: "ArenaModel", genome: Any = None, start: Any = None) -> None:
         if start is None:
-            start = draw_starts(model.experiment, model.rng, len(HEADINGS))[len(model.particles) % len(HEADINGS)]
-        start = _kernel_start(model, start)
+            start = model.random_start()
+        start = _checked_start(model, start)
         super().__init__(model, genome, model.variant.rows)
         self._stages, self._world = model.stages, model.world
         self.visited: set[int] = set()
@@ -43,7 +43,7 @@ class Body(SmartAgent):
         self._amended = False
         if not self._plain:
             self._amend_rows()
-        self._stages.place(self._world, self._state, 0, self._genome, start)
+        self._stages.place(self._world, self._state, 0, self._genome, kernel_starts(model.keyed(self._genome, start)))
         self._land()
 
     def feel_wall(self) -> None:
@@ -59,9 +59,9 @@ class Body(SmartAgent):
         """Make the chosen move, if it stays inside the arena. Returns whether it did."""
         if self._stale:
             self._ask_ahead()
-        inside, x, y, cell = self._stages.move(self._world, self._state)
         if self._amended:
-            self._end_move(self._state.item(LIFE.turn) * TAU + self._jump[0], self._state.item(LIFE.speed))
+            self._end_move(self.next_turn + self._jump[0], self.speed)
+        inside, x, y, cell = self._stages.move(self._world, self._state)
         self._decided, self._stale = False, self._plain and inside
         if inside:
             self._show(x, y)
@@ -73,9 +73,16 @@ class Body(SmartAgent):
         rows, (turn, length) = [LIFE.turn, LIFE.speed, LIFE.throttle], self._jump
         chosen = self._state[rows]
         self._state[rows] = turn / TAU, length, length / self.model.experiment.speed
-        self._stages.score(self._world, self._state)
+        self._state[[LIFE.last_turn, LIFE.last_speed]] = turn / TAU, length
+        self._stages.stay(self._world, self._state)
         self._state[rows], self._decided = chosen, False
         self._end_move(turn, length)
+
+    def reconsider(self, is_recorded: bool) -> None:
+        """Others have moved, so what its brain said before no longer holds."""
+        self._stale = self._plain
+        if is_recorded:
+            self._amend_rows()
 
     def take_jump(self) -> float:
         """The turn that writes have added since the last move, which a new row of the record is about to show."""
@@ -113,6 +120,24 @@ class Body(SmartAgent):
         self._choose({LIFE.turn: finite_number("turn", value) / TAU})
 
     @property
+    def next_turn(self) -> float:
+        """`turn`, with the noise that the next move will add to it."""
+        turn = self.turn
+        return self._stages.next_turn(self._world, self._state, 0) * TAU if self.model.variant.turn_noise else turn
+
+    @property
+    def contacts(self) -> int:
+        """How many of its steps have slid along a wall."""
+        return int(self._state.item(LIFE.contacts))
+
+    @property
+    def cues(self) -> Any:
+        """In a group, what it knows of the others and of the hunter, as a NamedTuple."""
+        self.model.settle()
+        shown, first = self.model.variant.cues.shown, self.model.variant.cue_row
+        return shown(*self._state[first : first + len(shown._fields)].tolist())
+
+    @property
     def speed(self) -> float:
         if self._stale:
             self._ask_ahead()
@@ -145,6 +170,7 @@ class Body(SmartAgent):
         return Snapshot.of(np.concatenate([inputs, hidden, outputs]))
 
     def _ask_ahead(self) -> None:
+        self.model.settle()
         self._stages.sense(self._world, self._state)
         self._ask_brain()
 
@@ -162,8 +188,8 @@ class Body(SmartAgent):
         self._amend_rows()
 
     def _end_move(self, turn: float, length: float) -> None:
-        made = self.model.moves.setdefault(self.unique_id, {"turn": 0.0, "speed": 0.0})
-        made["turn"], made["speed"] = made["turn"] + turn, made["speed"] + length
+        made = self.model.moves.get(self.unique_id, (0.0, 0.0))
+        self.model.moves[self.unique_id] = made[0] + turn, made[1] + length
         self._jump = [0.0, 0.0]
         self._held.pop(LIFE.turn, None)
         if self.model.variant.variable_speed:  # or else it is the agent's own speed from now on
@@ -184,7 +210,9 @@ class Body(SmartAgent):
         if changes.keys() == {"heading"}:  # its own place may have rounded to just outside a curved wall
             self._state[AT.heading] = wrapped(new["heading"]) / TAU
         else:
-            self._state[[AT.x, AT.y, AT.heading]] = _kernel_start(self.model, list(new.values()), "position")
+            self._state[[AT.x, AT.y, AT.heading]] = kernel_starts(
+                _checked_start(self.model, list(new.values()), "position")
+            )
         self._jump[0] += float(wrapped(self.heading - old["heading"]))
         self._jump[1] += math.hypot(self.x - old["x"], self.y - old["y"])
         self._land()
@@ -194,6 +222,7 @@ class Body(SmartAgent):
     def _land(self) -> None:
         self.visited.add(self._stages.look(self._world, self._state))
         self._show(self.x, self.y)
+        self.model.disturb()
 
     def _changed(self) -> None:
         self._stale = self._plain and not self._decided
@@ -208,11 +237,11 @@ def _overrides(kind: type, usual: type) -> bool:
     return any(getattr(kind, name) is not getattr(usual, name) for name in _METHODS)
 
 
-def _kernel_start(model: "ArenaModel", start: Any, name: str = "start") -> np.ndarray:
+def _checked_start(model: "ArenaModel", start: Any, name: str = "start") -> np.ndarray:
     try:
         checked = checked_starts(model.experiment, start)
     except InputError as error:
         raise InputError(str(error).replace("starts", name, 1)) from None
     if checked.ndim != 1:
         raise InputError(f"start has shape {checked.shape}. An agent has one start: x, y and heading.")
-    return kernel_starts(checked)
+    return checked

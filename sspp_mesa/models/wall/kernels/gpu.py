@@ -15,7 +15,10 @@ from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.numerics.compile import Compiled, scalar
 from sspp_mesa.numerics.maths import F
 
-_CPU_ONLY = ("arena", "angle_input", "variable_speed", "sense_range", "senses")  # unless at their defaults
+_CPU_ONLY = (  # unless at their defaults
+    *("arena", "wall", "angle_input", "variable_speed", "sense_range", "senses"),
+    *("turn_noise", "sense_noise", "variable_noise", "mirror", "memory"),
+)
 _TIMES_A_CORE = 64  # how much more than a core even a laptop's GPU plays in the same time
 _MOST_AGENTS = 2**17  # in one launch, which bounds each trial's buffers
 
@@ -54,7 +57,7 @@ def grid_words(experiment: WallExperiment) -> int:
 
 def build_round(variant: Variant) -> Compiled:
     """One whole round. With a single lane every row is a constant index, so the state lives in registers."""
-    place, look, sense, decide, move, score, tally = build_stages(variant, 1)
+    place, look, sense, decide, _, move, score, _, tally = build_stages(variant, 1)
     _, life = rows_of(1)
 
     @scalar

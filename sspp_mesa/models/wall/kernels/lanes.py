@@ -56,7 +56,7 @@ def _take_cells(s: np.ndarray, lane: int, visited: np.ndarray, nowhere: float) -
 @lru_cache(maxsize=256)
 def rounds_kernel(variant: Variant) -> Compiled:
     """`rounds(genomes, starts, world, count_cells, tallies)`, which fills `tallies`, (agents, rounds, TALLIES)."""
-    place, look, sense, decide, move, score, tally = build_stages(variant, LANES)
+    place, look, sense, decide, _, move, score, reward, tally = build_stages(variant, LANES)
     size = variant.rows * LANES
 
     def rounds(
@@ -94,5 +94,6 @@ def rounds_kernel(variant: Variant) -> Compiled:
                     _mark_half(visited, marks, LANES // 2)
                 move(world, s)
                 score(world, s)
+                reward(world, s)
 
     return kernel(rounds, variant)

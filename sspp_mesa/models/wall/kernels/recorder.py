@@ -9,32 +9,39 @@ from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.models.problem import paired
 from sspp_mesa.models.wall.columns import attrs_of, columns_of, signed
 from sspp_mesa.models.wall.kernels.lanes import LANES
+from sspp_mesa.models.wall.kernels.sensing import variant_of
 from sspp_mesa.models.wall.kernels.stages import build_stages
 from sspp_mesa.models.wall.kernels.state import Variant, pack_world, read_world, rows_of
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import checked_starts, kernel_starts
+from sspp_mesa.models.wall.starts import checked_starts, kernel_starts, keyed_lives
 from sspp_mesa.numerics.arrays import whole_number
 from sspp_mesa.numerics.compile import Compiled, kernel, scalar
 from sspp_mesa.numerics.maths import TAU
 from sspp_mesa.numerics.memory import aligned_zeros, require_memory
+from sspp_mesa.numerics.rows import offsets
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class _Columns(NamedTuple):
-    """The kernel writes the frame's own columns. Fresh memory is the main cost, and what is not written costs none."""
+    """The frame's columns of floats."""
 
-    step: np.ndarray
-    agent: np.ndarray
-    cells: np.ndarray
-    x: np.ndarray
-    y: np.ndarray
-    heading: np.ndarray
-    wall_distance: np.ndarray
-    wall_angle: np.ndarray
-    turn: np.ndarray
-    speed: np.ndarray
+    x: int
+    y: int
+    heading: int
+    wall_distance: int
+    wall_angle: int
+    turn: int
+    speed: int
+
+
+class _Counts(NamedTuple):
+    cells: int
+    contacts: int
+
+
+_COLUMN, _COUNT = offsets(_Columns), offsets(_Counts)
 
 
 def record(
@@ -53,14 +60,15 @@ def record(
     count, most = len(starts), len(starts) * (steps // whole_number("every", every, 1) + 1)
     size = 80.0 * most + count * np.prod(experiment.geometry.grid)
     require_memory(size, f"A record of {count:,} agents for {steps:,} steps", "Record fewer at once.")
-    kinds = {"step": np.int32, "agent": np.int32, "cells": np.int64}
-    data = _Columns(*(np.empty(most, kinds.get(name, float)) for name in _Columns._fields))
-    lives = _lives_kernel(Variant.of(experiment))
-    rows = lives(genomes.copy(), kernel_starts(starts), pack_world(experiment), steps, int(every), data)
-    levels = [np.arange(data.step[rows - 1] + 1 if rows else 0), np.arange(1, count + 1)]
-    codes = [data.step[:rows], data.agent[:rows]]
-    index = pd.MultiIndex(levels, codes, names=["Step", "AgentID"], verify_integrity=False)
-    columns = {name: getattr(data, name)[:rows] for name in columns_of(experiment)}
+    # The kernel writes the frame's own columns. Fresh memory is the main cost, and what is never written costs none.
+    values, counts = np.empty((len(_COLUMN), most)), np.empty((len(_COUNT), most), np.int64)
+    codes, starts = np.empty((2, most), np.int32), kernel_starts(keyed_lives(experiment, genomes, starts))
+    lives = _lives_kernel(variant_of(experiment))
+    rows = lives(genomes.copy(), starts, pack_world(experiment), steps, int(every), values, counts, codes)
+    levels = [np.arange(codes[0, rows - 1] + 1 if rows else 0), np.arange(1, count + 1)]
+    index = pd.MultiIndex(levels, list(codes[:, :rows]), names=["Step", "AgentID"], verify_integrity=False)
+    data = dict(zip(_Columns._fields + _Counts._fields, [*values, *counts], strict=True))
+    columns = {name: data[name][:rows] for name in columns_of(experiment)}
     frame = pd.DataFrame(columns, index, copy=rows < most / 2)  # a small frame lets go of the large arrays
     frame.attrs = attrs_of(experiment)
     return frame
@@ -68,12 +76,19 @@ def record(
 
 @lru_cache(maxsize=256)
 def _lives_kernel(variant: Variant) -> Compiled:
-    place, look, sense, decide, move, score, _ = build_stages(variant, LANES)
+    place, look, sense, decide, next_turn, move, score, _, _ = build_stages(variant, LANES)
     (at, life), size, variable_speed = rows_of(LANES), variant.rows * LANES, variant.variable_speed
-    signed_angle = scalar(signed)
+    signed_angle, slides = scalar(signed), variant.slides
 
     def lives(
-        genomes: np.ndarray, starts: np.ndarray, packed: np.ndarray, steps: int, every: int, data: _Columns
+        genomes: np.ndarray,
+        starts: np.ndarray,
+        packed: np.ndarray,
+        steps: int,
+        every: int,
+        values: np.ndarray,
+        counts: np.ndarray,
+        codes: np.ndarray,
     ) -> int:
         world, agents = read_world(packed, 0), len(genomes)
         blocks = (agents + LANES - 1) // LANES
@@ -103,12 +118,16 @@ def _lives_kernel(variant: Variant) -> Compiled:
                     seen[agent] += 1 - visited[agent, cell]
                     visited[agent, cell] = 1
                     if is_kept:
-                        data.step[row], data.agent[row], data.cells[row] = step, agent, seen[agent]
-                        data.x[row], data.y[row], data.heading[row] = s[at.x + i], s[at.y + i], s[at.heading + i] * TAU
-                        data.wall_distance[row], data.turn[row] = s[at.distance + i], s[life.turn + i] * TAU
-                        data.wall_angle[row] = signed_angle(np.float64(s[at.angle + i])) * TAU
+                        codes[0, row], codes[1, row], counts[_COUNT.cells, row] = step, agent, seen[agent]
+                        values[_COLUMN.x, row], values[_COLUMN.y, row] = s[at.x + i], s[at.y + i]
+                        values[_COLUMN.heading, row] = s[at.heading + i] * TAU
+                        values[_COLUMN.wall_distance, row] = s[at.distance + i]
+                        values[_COLUMN.wall_angle, row] = signed_angle(np.float64(s[at.angle + i])) * TAU
+                        values[_COLUMN.turn, row] = next_turn(world, s, i) * TAU
                         if variable_speed:
-                            data.speed[row] = s[life.speed + i]
+                            values[_COLUMN.speed, row] = s[life.speed + i]
+                        if slides:
+                            counts[_COUNT.contacts, row] = s[life.contacts + i]
                         row += 1
         return row
 

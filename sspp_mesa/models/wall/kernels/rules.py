@@ -7,6 +7,7 @@ import numpy as np
 
 from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.models.wall.kernels.lanes import LANES
+from sspp_mesa.models.wall.kernels.sensing import variant_of
 from sspp_mesa.models.wall.kernels.stages import build_stages
 from sspp_mesa.models.wall.kernels.state import Variant, pack_world, read_world, rows_of
 from sspp_mesa.models.wall.settings import WallExperiment
@@ -21,7 +22,7 @@ def choices(experiment: WallExperiment, genomes: Any, distance: Any, angle: Any)
 
     `distance` (px) and `angle` (radians; 0 faces the wall, positive has it on the right) broadcast
     together. Both results are float32, (genomes, *points). A user's own senses are read as by a
-    newborn agent that far north of a wall straight south of the centre.
+    newborn agent that far north of a wall straight south of the centre. There is no noise, and no memory yet.
     """
     genomes = checked_genomes(WallExperiment.require(experiment).brain, genomes)
     distance, angle = np.broadcast_arrays(finite_array(distance, "distance"), finite_array(angle, "angle"))
@@ -30,7 +31,7 @@ def choices(experiment: WallExperiment, genomes: Any, distance: Any, angle: Any)
     rows = [x, y - clearance + distance, to_turns(angle - np.pi / 2), distance, to_turns(angle) % 1]
     points = np.array([row.ravel() for row in np.broadcast_arrays(*rows)], np.float32)
     chosen = np.empty((2, len(genomes), distance.size), np.float32)
-    _choices_kernel(Variant.of(experiment))(genomes, points, pack_world(experiment), chosen)
+    _choices_kernel(variant_of(experiment))(genomes, points, pack_world(experiment, sense_noise=0), chosen)
     chosen[0] *= np.float32(TAU)
     turn, length = chosen.reshape(2, len(genomes), *distance.shape)
     return turn, length
@@ -43,7 +44,7 @@ def _choices_kernel(variant: Variant) -> Compiled:
     rows = at.x, at.y, at.heading, at.distance, at.angle
 
     def choose(genomes: np.ndarray, points: np.ndarray, packed: np.ndarray, chosen: np.ndarray) -> None:
-        world, s, anywhere = read_world(packed, 0), aligned_zeros(size), np.zeros(3, np.float32)
+        world, s, anywhere = read_world(packed, 0), aligned_zeros(size), np.zeros(4, np.float32)
         for agent in range(len(genomes)):
             for i in range(LANES):
                 place(world, s, i, genomes[agent], anywhere)

@@ -20,15 +20,25 @@ class Single(NamedTuple):
     look: Compiled  # after its position or heading was written; gives its cell
     sense: Compiled
     decide: Compiled
+    next_turn: Compiled
     move: Compiled  # move and score, or stay if that would leave; gives whether it moved, x, y and its cell
-    score: Compiled
+    stay: Compiled  # score a step that it did not make itself
     tally: Compiled
     read: Compiled  # (world, s, values): the hidden neurons
 
 
 def build_single(variant: Variant) -> Single:
+    """In a group, the user's objective is left to the model, which first lets the hunter strike."""
     stages, brain = build_stages(variant, 1, own_speeds=True), variant.brain.build(BRAIN_ROW, 1)
     find, advance, score, load_genes, read_hidden = stages.look, stages.move, stages.score, brain.load, brain.read
+
+    reward, is_alone = stages.reward, not variant.cues.rows
+
+    @scalar
+    def stay(world: World, s: np.ndarray) -> None:
+        score(world, s)
+        if is_alone:
+            reward(world, s)
 
     @scalar
     def load(world: World, s: np.ndarray, genome: np.ndarray) -> None:
@@ -43,7 +53,7 @@ def build_single(variant: Variant) -> Single:
     def move(world: World, s: np.ndarray) -> tuple[bool, float, float, int]:
         before = s[AT.x], s[AT.y], s[AT.heading], s[AT.distance], s[AT.angle]
         advance(world, s)
-        score(world, s)
+        stay(world, s)
         if not s[LIFE.scored]:
             s[AT.x], s[AT.y], s[AT.heading], s[AT.distance], s[AT.angle] = before
         return s[LIFE.scored] > 0, s[AT.x], s[AT.y], int(s[LIFE.cell])
@@ -52,4 +62,6 @@ def build_single(variant: Variant) -> Single:
     def read(world: World, s: np.ndarray, values: np.ndarray) -> None:
         read_hidden(s, 0, values)
 
-    return Single(stages.place, load, look, stages.sense, stages.decide, move, score, stages.tally, read)
+    return Single(
+        stages.place, load, look, stages.sense, stages.decide, stages.next_turn, move, stay, stages.tally, read
+    )

@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sspp_mesa.geometry.finding import NOWHERE, WALL_FINDERS
-from sspp_mesa.models.wall.kernels.state import BRAIN_ROW, Variant, World, rows_of
-from sspp_mesa.models.wall.kernels.user_stages import objective_stage, senses_stage
-from sspp_mesa.models.wall.motion import advance, cell_of, turn_for
+from sspp_mesa.models.wall.kernels.moving import stepping
+from sspp_mesa.models.wall.kernels.sensing import sense_stage
+from sspp_mesa.models.wall.kernels.state import BRAIN_ROW, Channel, Variant, World, rows_of
+from sspp_mesa.models.wall.kernels.user_stages import objective_stage
+from sspp_mesa.models.wall.motion import cell_of, turn_for
 from sspp_mesa.models.wall.objectives import TALLY
-from sspp_mesa.models.wall.senses import ANGLE_INPUTS, within_range
 from sspp_mesa.numerics.compile import Compiled, scalar
 from sspp_mesa.numerics.maths import F, fma, greater, wrap
+from sspp_mesa.numerics.noise import normal
+
+_TURN_CHANNEL = int(Channel.TURN)
 
 
 class Stages(NamedTuple):
@@ -20,10 +24,12 @@ class Stages(NamedTuple):
 
     place: Compiled  # (world, s, i, genome, start): a newborn agent; `look` must follow
     look: Compiled  # find the wall without having moved
-    sense: Compiled  # wall -> inputs
+    sense: Compiled  # cues -> inputs
     decide: Compiled  # inputs -> turn and speed
+    next_turn: Compiled  # (world, s, i): that turn, with its noise
     move: Compiled  # turn, advance, and find the wall
     score: Compiled  # count that move, or end the round
+    reward: Compiled  # add the user's objective
     tally: Compiled  # (world, s, i, cells, tallies): what a round has left
 
 
@@ -31,13 +37,13 @@ class Stages(NamedTuple):
 def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stages:
     """The stages of one step, over `lanes` agents. With `own_speeds`, even a fixed speed is read from its row."""
     (at, life), brain = rows_of(lanes), variant.brain
-    INPUT, STEERING = BRAIN_ROW * lanes, (BRAIN_ROW + brain.inputs) * lanes
-    THROTTLE = STEERING + lanes
-    limited_range, variable_speed, has_senses = variant.limited_range, variant.variable_speed, bool(variant.senses)
-    own_speeds, has_corners = own_speeds or variable_speed, variant.arena == "polygon"
-    angle_inputs, find_wall = ANGLE_INPUTS[variant.angle_input], WALL_FINDERS[variant.arena](lanes)
-    load, reset, think, _ = brain.build(BRAIN_ROW, lanes)
-    users_senses, users_objective = senses_stage(variant, lanes), objective_stage(variant, lanes)
+    STEERING = (BRAIN_ROW + brain.inputs) * lanes
+    THROTTLE, NOISE_SHARE = STEERING + lanes, STEERING + (brain.outputs - 1) * lanes
+    variable_speed, variable_noise, has_code = variant.variable_speed, variant.variable_noise, variant.has_code
+    turn_noise, has_key = variant.turn_noise, variant.turn_noise or variant.sense_noise or has_code
+    own_speeds, find_wall = own_speeds or variable_speed, WALL_FINDERS[variant.arena](lanes)
+    take_step = stepping(variant.arena, variant.slides, lanes, own_speeds)
+    load, reset, think, _, remember = brain.build(BRAIN_ROW, lanes)
 
     @scalar
     def place(world: World, s: np.ndarray, i: int, genome: np.ndarray, start: np.ndarray) -> None:
@@ -47,7 +53,9 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
         s[life.cell + i], s[life.live + i] = cell_of(start[0], start[1], world.columns, world.rows), 1
         s[life.turn + i], s[life.speed + i], s[life.throttle + i] = 0, world.speed, 1
         s[life.last_turn + i], s[life.last_speed + i] = 0, F(0) if variable_speed else world.speed
-        s[life.steps + i] = s[life.turn_cost + i] = s[life.effort + i] = s[life.reward + i] = 0
+        s[life.steps + i] = s[life.turn_cost + i] = s[life.effort + i] = s[life.reward + i] = s[life.contacts + i] = 0
+        if has_key:
+            s[life.key + i] = start[3]
 
     @scalar
     def look(world: World, s: np.ndarray) -> None:
@@ -56,18 +64,6 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
         find_wall(world.walls, s)
         for i in range(lanes):  # a start on a curved wall may round to outside it
             s[at.distance + i] = greater(s[at.distance + i], F(0))
-
-    @scalar
-    def sense(world: World, s: np.ndarray) -> None:
-        for i in range(lanes):
-            distance, angle = s[at.distance + i], s[at.angle + i]
-            if limited_range:
-                distance, angle = within_range(distance, angle, world.sense_range)
-            s[INPUT + i] = distance * world.per_clearance
-            values = angle_inputs(angle)
-            for k in range(len(values)):
-                s[INPUT + (1 + k) * lanes + i] = values[k]
-        users_senses(world, s)
 
     @scalar
     def decide(world: World, s: np.ndarray) -> None:
@@ -79,15 +75,21 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
                 s[life.speed + i] = world.speed * throttle
 
     @scalar
+    def next_turn(world: World, s: np.ndarray, i: int) -> float:
+        if not turn_noise:
+            return s[life.turn + i]
+        width = world.turn_noise * s[NOISE_SHARE + i] if variable_noise else world.turn_noise
+        return fma(width, normal(s[life.key + i], s[life.steps + i], _TURN_CHANNEL), s[life.turn + i])
+
+    @scalar
     def move(world: World, s: np.ndarray) -> None:
         for i in range(lanes):
-            s[at.heading + i] = wrap(s[at.heading + i] + s[life.turn + i])
-        for i in range(lanes):
-            if has_corners:  # only there can a move leave the arena and land inside it
-                s[at.from_x + i], s[at.from_y + i] = s[at.x + i], s[at.y + i]
-            length = s[life.speed + i] if own_speeds else world.speed
-            s[at.x + i], s[at.y + i] = advance(s[at.x + i], s[at.y + i], s[at.heading + i], length)
-        find_wall(world.walls, s)
+            turn = next_turn(world, s, i)
+            s[at.heading + i] = wrap(s[at.heading + i] + turn)
+            if has_code:
+                s[life.last_turn + i], s[life.last_speed + i] = turn, s[life.speed + i]
+        take_step(world.walls, s, world.speed)
+        remember(s)
 
     @scalar
     def score(world: World, s: np.ndarray) -> None:
@@ -100,16 +102,15 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
             s[life.turn_cost + i] = fma(turn * scored, turn, s[life.turn_cost + i])
             if own_speeds:
                 s[life.effort + i] = fma(s[life.throttle + i] * scored, s[life.throttle + i], s[life.effort + i])
-            if has_senses:
-                s[life.last_turn + i], s[life.last_speed + i] = turn, s[life.speed + i]
             landed = cell_of(s[at.x + i], s[at.y + i], world.columns, world.rows)
             s[life.cell + i] = landed if scored > F(0) else world.columns * world.rows
-        users_objective(world, s)
 
     @scalar
     def tally(world: World, s: np.ndarray, i: int, cells: int, tallies: np.ndarray) -> None:
         tallies[TALLY.cells], tallies[TALLY.steps] = cells, s[life.steps + i]
         tallies[TALLY.turn_cost], tallies[TALLY.reward] = s[life.turn_cost + i], s[life.reward + i]
         tallies[TALLY.effort] = s[life.effort + i] if own_speeds else s[life.steps + i]
+        tallies[TALLY.contacts] = s[life.contacts + i]
 
-    return Stages(place, look, sense, decide, move, score, tally)
+    sense, reward = sense_stage(variant, lanes), objective_stage(variant, lanes)
+    return Stages(place, look, sense, decide, next_turn, move, score, reward, tally)

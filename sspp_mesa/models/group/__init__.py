@@ -1,0 +1,1 @@
+"""Smart particles that share an arena and sense each other. It builds on the wall model's particle."""
