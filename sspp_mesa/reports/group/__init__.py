@@ -1,0 +1,1 @@
+"""The group model's part of reports and replays."""

@@ -1,0 +1,58 @@
+"""Does a genome school? Its groups of clones, measured on starts that evolution never saw."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sspp_mesa.analysis.groups import group_order
+from sspp_mesa.evolution.streams import Fresh, fresh_stream
+from sspp_mesa.models.group.problem import record
+from sspp_mesa.models.group.settings import MOST_MEMBERS, GroupExperiment
+from sspp_mesa.models.group.starts import draw_starts
+from sspp_mesa.numerics.arrays import whole_number
+
+LEAST_POLARISATION, NEIGHBOUR_RANGE, LEAST_SHAPE = 0.8, (1.0, 4.0), 0.35
+MEASURES = ["polarisation", "milling", "neighbour_distance", "spread", "shape"]
+COUNTS = ["catches", "food", "ambushes", "contacts"]
+_SAMPLES = 25  # in a round
+
+
+def measure(
+    experiment: GroupExperiment, genome: Any, agents: int | None = None, groups: int | None = None
+) -> dict[str, Any]:
+    """How groups of one genome's clones move. They live for two rounds, and the first is left for them to settle.
+
+    - `MEASURES`, as in `group_order`, with lengths in bodies: a mean over the second round, and a median over groups.
+    - Those of `COUNTS` that this world has: an agent's mean in a round, over both rounds.
+    - `schools`: whether those measures pass `is_school`.
+
+    `agents` and `groups` are as in `unseen_starts`.
+    """
+    steps = 2 * experiment.max_steps
+    every = next(every for every in range(max(1, steps // (2 * _SAMPLES)), 0, -1) if steps % every == 0)
+    lives = record(experiment, genome, unseen_starts(experiment, agents, groups), steps, every)
+    order = order_of(experiment, lives[lives.index.get_level_values("Step") >= experiment.max_steps])
+    row = order[MEASURES].groupby("group").mean().median().to_dict()
+    return row | (lives.filter(COUNTS).xs(steps, level="Step").mean() / 2).to_dict() | {"schools": is_school(row)}
+
+
+def is_school(measures: Any) -> bool:
+    """Polarised, neither scattered nor in a heap, and not in a line. A measure that is NaN fails."""
+    return bool(
+        measures["polarisation"] >= LEAST_POLARISATION
+        and NEIGHBOUR_RANGE[0] <= measures["neighbour_distance"] <= NEIGHBOUR_RANGE[1]
+        and measures["shape"] >= LEAST_SHAPE
+    )
+
+
+def unseen_starts(experiment: GroupExperiment, agents: int | None = None, groups: int | None = None) -> np.ndarray:
+    """(groups, agents, 3), which the experiment's seed fixes. By default, 32 groups of `group_size`, or 2 crowds."""
+    agents = whole_number("agents", experiment.group_size if agents is None else agents, 1, MOST_MEMBERS)
+    groups = whole_number("groups", (32 if agents <= 300 else 2) if groups is None else groups, 1)
+    return draw_starts(experiment, fresh_stream(experiment.seed, Fresh.CHAMPIONS, agents), groups, agents)
+
+
+def order_of(experiment: GroupExperiment, lives: pd.DataFrame) -> pd.DataFrame:
+    """`group_order` of a record, with lengths in bodies."""
+    return group_order(lives[["x", "y", "heading"]] / (experiment.body, experiment.body, 1), least=1)
