@@ -33,7 +33,8 @@ def command(
     """Evolve agents. The same command again resumes.
 
     The wall presets are reference (the default), survive, turn-penalty and slow. The fish presets are
-    disperse, aggregate, gaussians, travel, forage and pursuit. Given a run's folder, it goes on with that run.
+    disperse, aggregate, gaussians, travel, forage and pursuit. The group presets are hunter, safe, graze,
+    confusion and ambush. Given a run's folder, it goes on with that run.
     """
     from sspp_mesa.models.experiments import load_experiment, preset, preset_names, stored_experiment_from
     from sspp_mesa.runs.evolve import evolve
@@ -42,6 +43,7 @@ def command(
     from sspp_mesa.runs.origins import with_file_read
     from sspp_mesa.runs.run import stored_experiment
     from sspp_mesa.runs.storing import default_folder
+    from sspp_mesa.runs.words import words_for
 
     settings |= {name: value for name, value in sizes.items() if value is not None}
     if source not in preset_names() and Path(source, MANIFEST).is_file():
@@ -58,6 +60,8 @@ def command(
     with show_progress() as progress:
         run = evolve(experiment, out, workers, scheduler, progress, backend)
     click.echo(f"Stored in {out}.")
+    if champion := words_for(experiment).champion:
+        click.echo(champion)
     click.echo(describe_scores(fresh_scores(run, run.trials, workers, backend)))
     again = " ".join([options.quoted(out), *(f"--code {options.quoted(path)}" for path in options.code_files())])
     click.echo(f"Next: sspp explore {again}  or  sspp report {again}")

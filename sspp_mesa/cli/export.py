@@ -13,7 +13,10 @@ from sspp_mesa.cli import options
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.json")
 @options.overwrite
 def command(run: Path, trial: int, out: Path, overwrite: bool) -> None:
-    """Write a run's champion as a genome file, which the explorer loads."""
+    """Write a run's champion as a genome file, which the explorer loads.
+
+    A group run's champion is its population's mean genome.
+    """
     from sspp_mesa.errors import InputError
     from sspp_mesa.files import replacing
     from sspp_mesa.gallery import Champion

@@ -45,11 +45,14 @@ class _Describer:
         self.first: tuple[float, int] | None = None  # the pace is taken from here, so compiling does not count
 
     def __call__(self, progress: "Progress") -> str:
+        from sspp_mesa.runs.words import words_for
+
         experiment, state = progress.experiment, progress.state
         self.first = began, done_then = self.first or (time.monotonic(), progress.done)
         trial = f"trial {state.trial + 1}/{experiment.trials}, " if experiment.trials > 1 else ""
-        best = state.history["best"][-1]
-        text = f"{experiment.name}: {trial}generation {state.generations}/{experiment.generations}, best {best:.5g}"
+        column = words_for(experiment).progress
+        score = f"{column} {state.history[column][-1]:.5g}"
+        text = f"{experiment.name}: {trial}generation {state.generations}/{experiment.generations}, {score}"
         if done_then < progress.done < progress.total:
             left = (time.monotonic() - began) / (progress.done - done_then) * (progress.total - progress.done)
             text += f", {timedelta(seconds=round(left))} left"

@@ -21,13 +21,14 @@ from sspp_mesa.cli import options
 @click.option("--generation", type=int, help="Take this generation's champion, counting from 0, and not the trial's.")
 @click.option("--seed", type=int, help="Draw a random start. Without it, a wall agent starts from the centre.")
 @click.option("--steps", type=int, help="Stop after this many steps.")
+@click.option("--agents", type=int, help="For groups and fish: how many of the champion's clones play together.")
 @options.experiment
 @options.code
 @options.overwrite
 def command(run: Path, out: Path, **choices: Any) -> None:
     """Write a champion's life as a table, a picture or an animation.
 
-    RUN may also be a genome file, FILE.json or FILE.npy.
+    RUN may also be a genome file, FILE.json or FILE.npy. A group run's champion is its population's mean genome.
     """
     from sspp_mesa.reports.replay import replay
 

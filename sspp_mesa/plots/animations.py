@@ -67,7 +67,7 @@ def path_animation(life: pd.DataFrame, rings: Sequence[np.ndarray], title: str =
     last, shown = len(points) - 1, steps_shown(len(points), 4)
     lines = draw_path(ax, life, rings, title, cuts=shown)
     (tail,) = ax.plot([], [], color="#D55E00", linewidth=1.8, marker="o", markevery=[-1], animated=True)
-    clock = _clock(ax)
+    clock = add_clock(ax)
     lines.set(animated=True, rasterized=False)
     pieces, times = [np.empty((0, 2)), *lines.get_segments()], np.append(0, np.asarray(lines.get_array()))
 
@@ -102,7 +102,7 @@ def crowd_animation(lives: pd.DataFrame, rings: Sequence[np.ndarray], title: str
     size = float(np.clip(60 / np.sqrt(len(agents)), 1.5, 6))
     dots = [ax.plot([], [], "o", color=colour, ms=size, mew=0, animated=True)[0] for colour in COLOURS[:6]]
     (crosses,) = ax.plot([], [], "x", color=GREY, markersize=size, animated=True)
-    clock = _clock(ax)
+    clock = add_clock(ax)
 
     def draw(frame: int) -> list[Artist]:
         step = shown[frame]
@@ -119,7 +119,7 @@ def crowd_animation(lives: pd.DataFrame, rings: Sequence[np.ndarray], title: str
     return Animation(figure, draw, len(shown))
 
 
-def _clock(ax: Axes) -> Text:
+def add_clock(ax: Axes) -> Text:
     box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 2}
     return ax.text(0.04, 0.94, "", transform=ax.transAxes, fontsize=9, bbox=box, animated=True)
 

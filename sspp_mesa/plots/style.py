@@ -16,6 +16,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
 GREY = "#777777"
+HUNTER_COLOUR = "#CC3311"
 TIME_COLOURS = "viridis"
 DISTANCE_LABEL = "Distance to the wall (px)"
 ANGLE_LABEL = "Angle to the wall (°)"

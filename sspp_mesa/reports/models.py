@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.numerics.arrays import whole_number
+from sspp_mesa.reports.group import replay as group_replay
 from sspp_mesa.reports.school import replay as school_replay
 from sspp_mesa.reports.wall import replay as wall_replay
 from sspp_mesa.runs.run import Run
@@ -41,6 +43,8 @@ class Sections(Protocol):
 class Reports(NamedTuple):
     replay: Replay
     sections: Callable[[], Sections]  # a function, so that a replay to a table does not wait for Matplotlib
+    size: str | None = None  # the setting that is the number of agents, where they live together
+    measure: Callable[[Any, np.ndarray], dict[str, Any]] | None = None  # of a champion, for a sweep's table
 
 
 def _wall_sections() -> Sections:
@@ -55,7 +59,23 @@ def _school_sections() -> Sections:
     return sections
 
 
-REPORTS = {"wall": Reports(wall_replay, _wall_sections), "school": Reports(school_replay, _school_sections)}
+def _group_sections() -> Sections:
+    from sspp_mesa.reports.group import sections
+
+    return sections
+
+
+def _group_measures(experiment: Any, genome: np.ndarray) -> dict[str, Any]:
+    from sspp_mesa.reports.group.measures import measure
+
+    return measure(experiment, genome)
+
+
+REPORTS = {
+    "wall": Reports(wall_replay, _wall_sections),
+    "school": Reports(school_replay, _school_sections, "fish"),
+    "group": Reports(group_replay, _group_sections, "group_size", _group_measures),
+}
 
 
 def by_model(runs: Mapping[str, Run]) -> list[tuple[Sections, dict[str, Run]]]:
@@ -69,3 +89,18 @@ def replay_of(experiment: Any) -> Replay:
     if experiment.model not in REPORTS:
         raise InputError(f"The {experiment.model} model has no replay.")
     return REPORTS[experiment.model].replay
+
+
+def with_agents(experiment: Any, agents: int | None) -> Any:
+    """The experiment with that many agents in a group. None leaves it as it is."""
+    if agents is None:
+        return experiment
+    if not (size := experiment.model in REPORTS and REPORTS[experiment.model].size):
+        raise InputError(f"In the {experiment.model} model, each agent lives alone. Leave agents out.")
+    return experiment.replace(**{size: whole_number("agents", agents, 1)})
+
+
+def own_measures(experiment: Any, genome: np.ndarray) -> dict[str, Any]:
+    """What its model says of a champion, beside its scores."""
+    measure = experiment.model in REPORTS and REPORTS[experiment.model].measure
+    return measure(experiment, genome) if measure else {}

@@ -53,6 +53,7 @@ def play(
     seed: int | None = None,
     steps: int | None = None,
     experiment: Any = None,
+    agents: int | None = None,
 ) -> Playback:
     """Animate a champion's life, or what a Mesa model has recorded. The result shows in a notebook, and has `.save`.
 
@@ -60,13 +61,13 @@ def play(
     stepped is run on a copy, and so stays as it is. `steps` cuts the animation short.
     """
     if isinstance(source, mesa.Model):
-        if (trial, generation, seed, experiment) != (0, None, None, None):
+        if (trial, generation, seed, experiment, agents) != (0, None, None, None, None):
             raise InputError("A model has its own agents and starts, so it takes only `steps`. Leave the rest out.")
         frame = _record_of(source, None if steps is None else whole_number("steps", steps, 1))
         experiment, title = source.experiment, source.experiment.name
     else:
         run = as_run(source, experiment)
-        experiment, (frame, title) = run.experiment, champion_life(run, trial, generation, seed, steps)
+        experiment, (frame, title) = run.experiment, champion_life(run, trial, generation, seed, steps, agents)
     return Playback(title, frame, gif_bytes(replay_of(experiment).animation(experiment, frame, title)))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from sspp_mesa.errors import InputError
 from sspp_mesa.numerics.arrays import whole_number
 from sspp_mesa.plots.files import save_figure, write_csv
-from sspp_mesa.reports.models import replay_of
+from sspp_mesa.reports.models import replay_of, with_agents
 from sspp_mesa.reports.output import FileOutput
 from sspp_mesa.runs.genomes import as_run
 from sspp_mesa.runs.run import Run
@@ -27,13 +27,15 @@ def replay(
     steps: int | None = None,
     overwrite: bool = False,
     experiment: Any = None,
+    agents: int | None = None,
 ) -> pd.DataFrame:
     """Write one life of a champion to `out`, as its suffix says, and return the DataCollector's frame.
 
     The champion is the trial's own, or that of a `generation`. `seed` draws a random start, where a wall agent
-    otherwise starts from the centre. `steps` cuts the life short. A file at `out` that is not an earlier replay is
-    refused, unless `overwrite`. `run` may also be a genome file, or an array with its `experiment`; `trial` then
-    says which genome.
+    otherwise starts from the centre. `steps` is how long it lasts, unless it dies. Where agents live together, they
+    are all the champion's clones, and `agents` is how many. A file at `out` that is not an earlier replay is refused,
+    unless `overwrite`. `run` may also be a genome file, or an array with its `experiment`; `trial` then says which
+    genome.
     """
     out = Path(out)
     if (kind := out.suffix.lower()) not in SUFFIXES:
@@ -41,7 +43,7 @@ def replay(
     output = FileOutput(out, "replay", overwrite)
     run = as_run(run, experiment)
     model = replay_of(run.experiment)
-    frame, title = champion_life(run, trial, generation, seed, steps)
+    frame, title = champion_life(run, trial, generation, seed, steps, agents)
     with output.writing() as path:
         if kind == ".csv":
             write_csv(frame.reset_index(), path, digits=None)
@@ -55,7 +57,7 @@ def replay(
 
 
 def champion_life(
-    run: Run, trial: int, generation: int | None, seed: int | None, steps: int | None
+    run: Run, trial: int, generation: int | None, seed: int | None, steps: int | None, agents: int | None
 ) -> tuple[pd.DataFrame, str]:
     """The life that `replay` describes, and a title for it."""
     for name, value, least in (("seed", seed, 0), ("steps", steps, 1)):
@@ -70,4 +72,4 @@ def champion_life(
         genome, title = champions[generation], f"{title}, generation {generation}"
     else:
         raise InputError(f"Trial {trial} has no generation {generation}. Choose from 0 to {len(champions) - 1}.")
-    return replay_of(run.experiment).life(run.experiment, genome, seed, steps), title
+    return replay_of(run.experiment).life(with_agents(run.experiment, agents), genome, seed, steps), title

@@ -20,6 +20,7 @@ from sspp_mesa.reports.output import Output
 from sspp_mesa.runs.fresh import describe_scores, fresh_scores
 from sspp_mesa.runs.genomes import Genomes, as_run
 from sspp_mesa.runs.run import Run
+from sspp_mesa.runs.words import Words, words_for
 
 MOST_RUNS = 40
 MOST_GENOMES = 1000
@@ -71,10 +72,14 @@ def report(
 
 def add_learning(page: Report, runs: Mapping[str, Run]) -> None:
     """The section of learning curves."""
-    page.section("Learning")
+    page.section("Learning", *(words.learning for words in _words(runs) if words.learning))
     histories = {label: run.history for label, run in runs.items()}
     caption = "Score by generation: the median across trials, in a band from the 10th to the 90th percentile."
     page.figure("learning", panel_each(histories, draw_learning), caption, tidy(histories))
+
+
+def _words(runs: Mapping[str, Run]) -> list[Words]:
+    return list(dict.fromkeys(words_for(run.experiment) for run in runs.values() if run.evolved))
 
 
 def _default_folder(runs: Sequence[Run]) -> Path:
@@ -100,7 +105,7 @@ def _labels(runs: Sequence[Run]) -> list[str]:
 
 
 def _add_overview(page: Report, runs: Mapping[str, Run]) -> None:
-    page.section("Runs")
+    page.section("Runs", *(words.champion for words in _words(runs) if words.champion))
     rows = []
     fresh: dict[str, pd.DataFrame] = {}
     for label, run in runs.items():

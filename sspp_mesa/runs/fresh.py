@@ -42,6 +42,8 @@ def describe_scores(rows: Sequence[dict[str, float]]) -> str:
         )
     if "any_heading" in median:
         text += f" From any heading, not just the four that evolution uses: {_number(median['any_heading'])}."
+    if "catches" in median:
+        text += f" An agent is caught {_number(median['catches'], 2)} times a round."
     return text
 
 

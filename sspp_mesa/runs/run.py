@@ -12,6 +12,7 @@ from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.searches.given import Content, GivenGenomes
 from sspp_mesa.evolution.state import LATE_GENERATIONS, TrialState
 from sspp_mesa.runs.folder.layout import MANIFEST, ORIGIN, read_manifest, read_trial
+from sspp_mesa.runs.words import words_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +45,8 @@ class Run:
 
         last = self.history.groupby("trial").tail(1).filter(["trial", "generation", "best", "mean"])
         scores = ["The scores in each trial's latest generation:"] if self.trials else []
-        return summary_html(repr(self)[1:-1], repr(self.experiment), *scores, table=last)
+        champion = filter(None, [words_for(self.experiment).champion])
+        return summary_html(repr(self)[1:-1], repr(self.experiment), *champion, *scores, table=last)
 
     def plot(self) -> "Figure":
         """The learning curve: the best and mean score of each generation, with a band across trials."""
@@ -93,11 +95,14 @@ class Run:
         return np.concatenate([state.late_champions for state in self._states.values()])
 
     def champions(self, trial: int = 0) -> np.ndarray:
-        """The best genome of each generation, (generations, genes)."""
+        """The best genome of each generation, (generations, genes). In a group run it is the mean genome."""
         return self._state(trial).champions.copy()
 
     def champion(self, trial: int = 0) -> np.ndarray:
-        """The best late champion on fresh starts, (genes,). Until the trial ends, its latest champion."""
+        """The best late champion on fresh starts, (genes,). Until the trial ends, its latest champion.
+
+        In a group run it is the last generation's mean genome.
+        """
         state = self._state(trial)
         return (state.champions[-1] if state.champion is None else state.champion).copy()
 

@@ -19,7 +19,7 @@ def page(model_class: type[SmartModel], /, *components: Any, **arguments: Any) -
     """A `SolaraViz` page. Assign it to the name `page` in a file, and give that file to `solara run`.
 
     Args:
-        model_class: `sspp.ArenaModel`, `sspp.SchoolModel`, or your subclass of one.
+        model_class: `sspp.ArenaModel`, `sspp.GroupModel`, `sspp.SchoolModel`, or your subclass of one.
         *components: what to show, such as `space()`, `plot("alive")` or any of Mesa's. The default is `space()`.
         **arguments: the model's, which Reset keeps. One that is a Mesa `Slider`, or a dict such as
             `{"type": "Checkbox", "value": True}`, becomes a control, which takes effect at the next Reset.

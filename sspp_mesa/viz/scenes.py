@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.models.group.model import GroupModel
 from sspp_mesa.models.mesa_base.model import SmartModel
 from sspp_mesa.models.school.model import SchoolModel
 from sspp_mesa.models.wall.model import ArenaModel
@@ -14,10 +15,15 @@ from sspp_mesa.models.wall.model import ArenaModel
 class Scene(NamedTuple):
     walls: list[np.ndarray]  # the outline, then each obstacle, as (corners, 2); none in open water
     unit: str  # of length
+    hunter: Any = None  # with x, y and heading
 
 
 def _arena(model: ArenaModel) -> Scene:
     return Scene(model.experiment.geometry.rings, "px")
+
+
+def _shared_arena(model: GroupModel) -> Scene:
+    return _arena(model)._replace(hunter=model.hunter)
 
 
 def _water(model: SchoolModel) -> Scene:
@@ -25,7 +31,11 @@ def _water(model: SchoolModel) -> Scene:
     return Scene([radius * np.column_stack([np.cos(angles), np.sin(angles)])] if radius else [], "bodies")
 
 
-SCENES: dict[type[SmartModel], Callable[[Any], Scene]] = {ArenaModel: _arena, SchoolModel: _water}
+SCENES: dict[type[SmartModel], Callable[[Any], Scene]] = {
+    ArenaModel: _arena,
+    GroupModel: _shared_arena,
+    SchoolModel: _water,
+}
 
 
 def scene_of(model: SmartModel) -> Scene:

@@ -11,10 +11,10 @@ from matplotlib.ticker import MaxNLocator
 from sspp_mesa.errors import InputError
 from sspp_mesa.models.mesa_base.model import SmartModel
 from sspp_mesa.numerics.arrays import whole_number
-from sspp_mesa.plots.style import COLOURS
+from sspp_mesa.plots.style import COLOURS, HUNTER_COLOUR
 from sspp_mesa.viz import svg
 from sspp_mesa.viz.scenes import Scene, scene_of
-from sspp_mesa.viz.trails import recent_paths
+from sspp_mesa.viz.trails import hunter_path, recent_paths
 
 Colour = str | Callable[[Any], Any] | None
 LONGEST_TRAIL = 10_000
@@ -23,7 +23,7 @@ _DART, _CROSS = "M7,0 -5,4.5 -2.5,0 -5,-4.5Z", "M-4,-4 4,4M-4,4 4,-4"
 
 
 def space(trail: int = 30, colour: Colour = None) -> svg.Component:
-    """A component that shows the walls or the tank, and each agent as a dart along its heading.
+    """A component that shows the walls or the tank, each agent as a dart along its heading, and any hunter in red.
 
     Args:
         trail: how many of the last steps to draw behind each agent. A removed agent is a cross while its trail lasts.
@@ -47,11 +47,16 @@ def draw_space(model: SmartModel, trail: int, colour: Colour) -> str:
         ink = classes[type(agent)] if colour is None else _hex(colour(agent) if callable(colour) else colour)
         bodies.append(_body(agent, view, ink))
         if path is not None:
-            trails.append(svg.tag("path", d=svg.line(view.place(path)), stroke=ink, opacity=0.55, class_="trail"))
+            trails.append(_trail(path, view, ink))
+    names = {kind.__name__: ink for kind, ink in classes.items() if colour is None}
+    if scene.hunter is not None:
+        trails.append(_trail(hunter_path(model, trail), view, HUNTER_COLOUR))
+        pose = f"{_pose(scene.hunter, view)} scale(1.6)"
+        bodies.append(svg.tag("path", d=_DART, transform=pose, fill=HUNTER_COLOUR, class_="hunter"))
+        names |= {"Hunter": HUNTER_COLOUR}
     ground, caption = _walls(scene, view) if scene.walls else _grid(scene, view)
     width, height = view.size + 2 * _EDGE
     inside = svg.tag("svg", "".join([ground, *trails, *bodies]), y=_TOP, width=width, height=height)  # which clips
-    names = {kind.__name__: ink for kind, ink in classes.items() if colour is None}
     parts = [inside, svg.legend(names, _EDGE), svg.text(caption, _EDGE, _TOP + height + 12)]
     return svg.picture("The space from above", model.steps, _SIDE + 2 * _EDGE, _TOP + height + 18, parts)
 
@@ -69,12 +74,21 @@ class _View:
 
 
 def _body(agent: Any, view: _View, ink: str) -> str:
-    at = "translate({:.1f} {:.1f})".format(*view.place((agent.x, agent.y)))
     if not agent.alive:
-        return svg.tag("path", d=_CROSS, transform=at, stroke=ink, stroke_width=2, class_="removed")
-    return svg.tag(
-        "path", d=_DART, transform=f"{at} rotate({-np.degrees(agent.heading):.0f})", fill=ink, class_="agent"
-    )
+        return svg.tag("path", d=_CROSS, transform=_at(agent, view), stroke=ink, stroke_width=2, class_="removed")
+    return svg.tag("path", d=_DART, transform=_pose(agent, view), fill=ink, class_="agent")
+
+
+def _at(agent: Any, view: _View) -> str:
+    return "translate({:.1f} {:.1f})".format(*view.place((agent.x, agent.y)))
+
+
+def _pose(agent: Any, view: _View) -> str:
+    return f"{_at(agent, view)} rotate({-np.degrees(agent.heading):.0f})"
+
+
+def _trail(path: np.ndarray, view: _View, ink: str) -> str:
+    return svg.tag("path", d=svg.line(view.place(path)), stroke=ink, opacity=0.55, class_="trail")
 
 
 def _walls(scene: Scene, view: _View) -> tuple[str, str]:

@@ -16,6 +16,7 @@ LEAST_POLARISATION, NEIGHBOUR_RANGE, LEAST_SHAPE = 0.8, (1.0, 4.0), 0.35
 MEASURES = ["polarisation", "milling", "neighbour_distance", "spread", "shape"]
 COUNTS = ["catches", "food", "ambushes", "contacts"]
 _SAMPLES = 25  # in a round
+_LONGEST_ROUND = 5000  # steps
 
 
 def measure(
@@ -29,12 +30,14 @@ def measure(
 
     `agents` and `groups` are as in `unseen_starts`.
     """
-    steps = 2 * experiment.max_steps
-    every = next(every for every in range(max(1, steps // (2 * _SAMPLES)), 0, -1) if steps % every == 0)
+    length = round_length(experiment)
+    every = max(1, length // _SAMPLES)
+    steps = 2 * length // every * every
     lives = record(experiment, genome, unseen_starts(experiment, agents, groups), steps, every)
-    order = order_of(experiment, lives[lives.index.get_level_values("Step") >= experiment.max_steps])
+    order = order_of(experiment, lives[lives.index.get_level_values("Step") >= length])
     row = order[MEASURES].groupby("group").mean().median().to_dict()
-    return row | (lives.filter(COUNTS).xs(steps, level="Step").mean() / 2).to_dict() | {"schools": is_school(row)}
+    counts = lives.filter(COUNTS).xs(steps, level="Step").mean() * experiment.max_steps / steps
+    return row | counts.to_dict() | {"schools": is_school(row)}
 
 
 def is_school(measures: Any) -> bool:
@@ -44,6 +47,11 @@ def is_school(measures: Any) -> bool:
         and NEIGHBOUR_RANGE[0] <= measures["neighbour_distance"] <= NEIGHBOUR_RANGE[1]
         and measures["shape"] >= LEAST_SHAPE
     )
+
+
+def round_length(experiment: GroupExperiment) -> int:
+    """The steps of a round that are watched."""
+    return min(experiment.max_steps, _LONGEST_ROUND)
 
 
 def unseen_starts(experiment: GroupExperiment, agents: int | None = None, groups: int | None = None) -> np.ndarray:

@@ -6,16 +6,21 @@ import pandas as pd
 
 from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots.effects import effects_figure
+from sspp_mesa.plots.groups import LABELS
 from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.reports.models import by_model
 from sspp_mesa.runs.run import Run
+from sspp_mesa.runs.words import words_for
 
 FILES = report_files("effects mean_rules", "results effects medians mean_rules")
 _MEASURES = {
     "champion_score": "Champion's score (points)",
     "coverage": "Coverage (share of reachable cells)",
     "lifetime": "Life (share of the longest)",
+    **{name: LABELS[name] for name in ("polarisation", "neighbour_distance", "catches")},
 }
+_GOALS = {"objective", "preset", "turn_penalty", "energy_cost", "hunter", "confusion", "food"}
+_GOALS |= {"catch_cost", "contact_cost", "overlap_cost", "ambush_cost"}
 
 
 def write_report(folder: Path, name: str, swept: list[str], runs: list[Run], table: pd.DataFrame) -> Path:
@@ -30,16 +35,17 @@ def write_report(folder: Path, name: str, swept: list[str], runs: list[Run], tab
         page.table(None, failed[[*swept, "trial", "error"]])
     page.data("results", table, "A row for each trial:")
     if len(finished):
-        _add_effects(page, swept, finished)
+        _add_effects(page, swept, runs, finished)
     for part, own in by_model({run.experiment.name: run for run in runs if run.finished}):
         part.add_sweep_sections(page, list(own.values()))
     return page.write()
 
 
-def _add_effects(page: Report, swept: list[str], trials: pd.DataFrame) -> None:
-    measures = {name: label for name, label in _MEASURES.items() if trials[name].notna().any()}
+def _add_effects(page: Report, swept: list[str], runs: list[Run], trials: pd.DataFrame) -> None:
+    measures = {name: label for name, label in _MEASURES.items() if name in trials and trials[name].notna().any()}
     page.section("Effect of each setting", "Each trial's champion is measured on starts that nothing was chosen on.")
-    if {"objective", "preset", "turn_penalty", "energy_cost"} & set(swept):
+    page.text(*filter(None, dict.fromkeys(words_for(run.experiment).champion for run in runs)))
+    if _GOALS & set(swept):
         page.note("The goal differs between runs, so compare scores only within one goal.")
     caption = "A point for each trial, and a line through the medians. With two settings, colour shows the other."
     page.figure("effects", effects_figure(trials, swept, measures), caption)

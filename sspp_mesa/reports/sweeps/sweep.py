@@ -11,6 +11,7 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.experiment import Experiment
+from sspp_mesa.reports.models import own_measures
 from sspp_mesa.reports.output import Output
 from sspp_mesa.reports.sweeps.sections import FILES, write_report
 from sspp_mesa.runs.evolve import Progress, evolve_all
@@ -121,7 +122,7 @@ def _rows(index: int, cell: Cell, run: Run, errors: dict[tuple[int, int], str]) 
         if trial in finished:
             try:
                 row |= {"status": "finished", "late_best": late["best"][trial], "late_mean": late["mean"][trial]}
-                row |= fresh_scores(run, [trial], workers=1)[0]
+                row |= fresh_scores(run, [trial], workers=1)[0] | own_measures(run.experiment, run.champion(trial))
             except InputError as fault:  # a user's function may give NaN only from these starts
                 error = str(fault)
         yield row | ({"status": "failed"} if error else {}) | {"error": error, "folder": run.path and run.path.name}
