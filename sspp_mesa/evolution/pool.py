@@ -1,8 +1,9 @@
 """Spreading one generation over workers."""
 
 import math
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from threading import Event
 from typing import Any, Self, TypeVar
 
@@ -12,6 +13,7 @@ import psutil
 from sspp_mesa.numerics.arrays import whole_number
 
 Result = TypeVar("Result")
+_QUICK = 0.01  # seconds
 MOST_WORKERS = 1024
 
 
@@ -28,7 +30,7 @@ class Pool:
     def __init__(self, workers: int | None = None, executor: Executor | None = None) -> None:
         self.workers = _cores() if workers is None else whole_number("workers", workers, 1, MOST_WORKERS)
         self.executor = executor or ThreadPoolExecutor(self.workers, "sspp-worker")
-        self.stop = Event()
+        self.stop, self._is_local, self._is_quick = Event(), executor is None, False
         self.callers = 1  # trials that share the workers just now; the more there are, the less each splits its work
 
     def __enter__(self) -> Self:
@@ -40,11 +42,16 @@ class Pool:
 
     def map(self, function: Callable[..., Result], *arrays: np.ndarray, least: int, most: int) -> list[Result]:
         """`function` of each batch of the arrays' rows, in order. Batches hold multiples of `least`, up to `most`."""
-        share = math.ceil(self.workers / self.callers)
-        futures: list[Any] = [
-            self.executor.submit(function, *(array[batch] for array in arrays))
-            for batch in _batches(len(arrays[0]), share, least, most)
-        ]
+        batches = list(_batches(len(arrays[0]), math.ceil(self.workers / self.callers), least, most))
+        began = time.perf_counter()
+        if len(batches) == 1 and self._is_quick and not self.stop.is_set():
+            results = [function(*arrays)]  # to wake a thread would cost so small a job a tenth of its time
+        else:
+            results = self._gather([self.executor.submit(function, *(a[batch] for a in arrays)) for batch in batches])
+        self._is_quick = self._is_local and time.perf_counter() - began < _QUICK
+        return results
+
+    def _gather(self, futures: list[Future[Result]]) -> list[Result]:
         results = []
         try:
             for future in futures:

@@ -54,8 +54,8 @@ def scores_of(experiment: GroupExperiment, tallies: np.ndarray) -> np.ndarray:
     }
     if (own := experiment.objective) is not None:
         points |= {alone.TALLY.reward: 1.0 if own.is_loaded else np.nan}
-    values = tallies.astype(float)
-    return sum((worth * values[..., tally] for tally, worth in points.items()), np.zeros(tallies.shape[:-1]))
+    # Not by BLAS, whose rounding may depend on the size of the batch.
+    return np.einsum("...k,k", tallies.astype(float), [points.get(tally, 0.0) for tally in range(TALLIES)])
 
 
 def score_rounds(experiment: GroupExperiment, tallies: np.ndarray) -> GroupRounds:

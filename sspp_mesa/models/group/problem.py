@@ -16,6 +16,7 @@ from sspp_mesa.models.wall.columns import attrs_of
 from sspp_mesa.models.wall.starts import kernel_starts, with_keys
 from sspp_mesa.numerics.arrays import whole_number
 from sspp_mesa.numerics.memory import require_memory
+from sspp_mesa.numerics.noise import KEYS
 from sspp_mesa.numerics.rows import pack
 
 if TYPE_CHECKING:
@@ -84,16 +85,16 @@ class GroupProblem(ModelProblem):
         return np.bincount(own.ravel(), scores.ravel()) / self.experiment.rounds
 
     def deal(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Each group's genomes by their numbers, (groups, group_size), and its start.
+        """Each group's genomes by their numbers, (groups, group_size), and its starts, with their keys.
 
         In each round every genome has one place. A last group that is short is filled up from the first, for no score.
         """
         count, size = self.experiment.population, self.experiment.group_size
         places = np.arange(-(-count // size) * size) % count
-        members = np.concatenate([rng.permutation(count)[places] for _ in range(self.experiment.rounds)]).reshape(
-            -1, size
-        )
-        return members, draw_starts(self.experiment, rng, len(members))
+        members = np.concatenate([rng.permutation(count)[places] for _ in range(self.experiment.rounds)])
+        members = members.reshape(-1, size)
+        keys = rng.integers(KEYS, size=(*members.shape, 1))
+        return members, np.concatenate([draw_starts(self.experiment, rng, len(members)), keys], axis=-1)
 
     def champion(self, genomes: np.ndarray, scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The mean genome. Who is caught is mostly luck, and so is the best single score."""

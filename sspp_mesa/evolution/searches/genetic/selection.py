@@ -1,5 +1,7 @@
 """Who becomes a parent. Each scheme turns scores into relative chances."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from sspp_mesa.evolution.searches.genetic.settings import GeneticSettings
@@ -16,9 +18,14 @@ def chances(scores: np.ndarray, experiment: GeneticSettings) -> np.ndarray:
         case "rank":
             weights = _by_rank(scores, np.arange(1.0, len(scores) + 1) ** 2)
         case "tournament":
-            # The chance that the best of k rivals, drawn with replacement, has each rank.
-            weights = _by_rank(scores, np.diff(np.linspace(0, 1, len(scores) + 1) ** experiment.tournament_size))
+            weights = _by_rank(scores, _tournament(len(scores), experiment.tournament_size))
     return weights / weights.sum()
+
+
+@lru_cache(maxsize=1)
+def _tournament(agents: int, rivals: int) -> np.ndarray:
+    """The chance that the best of the rivals, drawn with replacement, has each rank."""
+    return np.diff(np.linspace(0, 1, agents + 1) ** rivals)
 
 
 def _min_max(scores: np.ndarray) -> np.ndarray:

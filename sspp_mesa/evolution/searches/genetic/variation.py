@@ -15,10 +15,10 @@ def cross(mothers: np.ndarray, fathers: np.ndarray, rate: float, rng: np.random.
 def mutate(genomes: np.ndarray, experiment: GeneticSettings, rng: np.random.Generator) -> np.ndarray:
     """A float32 copy with Gaussian noise added through two independent masks, small and large."""
     genes = np.array(genomes, np.float32).ravel()
-    for rate, size in (
-        (experiment.mutation_rate, experiment.mutation_size),
-        (experiment.large_mutation_rate, experiment.large_mutation_size),
-    ):
-        hit = np.flatnonzero(rng.random(genes.size, np.float32) < rate)
-        genes[hit] += np.float32(size) * rng.standard_normal(hit.size, np.float32)
+    small = experiment.mutation_rate, experiment.mutation_size
+    large = experiment.large_mutation_rate, experiment.large_mutation_size
+    for rate, size in (small, large) if experiment.large_mutation_rate else (small,):
+        is_hit = rng.random(genes.size, np.float32) < rate
+        noise = np.float32(size) * rng.standard_normal(np.count_nonzero(is_hit), np.float32)
+        genes[np.flatnonzero(is_hit) if rate < 1 else slice(None)] += noise
     return genes.reshape(np.shape(genomes))

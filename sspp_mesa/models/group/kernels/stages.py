@@ -105,12 +105,11 @@ def build_stages(variant: Variant, lanes: int = 1) -> Stages:
     @scalar
     def meet(world: GroupWorld, group: np.ndarray, hunter: np.ndarray, grazed: np.ndarray, spots: np.ndarray) -> None:
         survey(world, group)
-        per_body = F(1) / world.body
-        for me in range(len(group)):
-            for i in range(lanes):
-                overlap = fma(-per_body, group[me, cues.neighbour_distance + i], F(1))
-                group[me, cues.overlap + i] += greater(overlap, F(0))
-                group[me, cues.caught + i] = 0
+        for line in range(0, group.size, LINE):
+            for i in range(line, line + lanes, width):
+                overlap = madd(F(-1) / world.body, get(group, cues.neighbour_distance + i), F(1))
+                put(group, cues.overlap + i, get(group, cues.overlap + i) + if_less(overlap, F(0), F(0), overlap))
+                put(group, cues.caught + i, filled(0))
         if world.regrowth:
             graze(world, group, hunter, grazed)
         if world.has_ambush:

@@ -15,6 +15,7 @@ from sspp_mesa.models.wall.objectives import TALLY
 from sspp_mesa.numerics.compile import Compiled, scalar
 from sspp_mesa.numerics.maths import F, fma, greater, wrap
 from sspp_mesa.numerics.noise import normal
+from sspp_mesa.numerics.vectors import vectors
 
 _TURN_CHANNEL = int(Channel.TURN)
 
@@ -43,7 +44,7 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
     turn_noise, has_key = variant.turn_noise, variant.turn_noise or variant.sense_noise or has_code
     own_speeds, find_wall = own_speeds or variable_speed, WALL_FINDERS[variant.arena](lanes)
     take_step = stepping(variant.arena, variant.slides, lanes, own_speeds)
-    load, reset, think, _, remember = brain.build(BRAIN_ROW, lanes)
+    (load, reset, think, _, remember), (width, get, put, _) = brain.build(BRAIN_ROW, lanes), vectors(lanes)
 
     @scalar
     def place(world: World, s: np.ndarray, i: int, genome: np.ndarray, start: np.ndarray) -> None:
@@ -68,18 +69,21 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
     @scalar
     def decide(world: World, s: np.ndarray) -> None:
         think(s)
-        for i in range(lanes):
-            s[life.turn + i] = turn_for(s[STEERING + i], world.max_turn)
-            if own_speeds:
-                s[life.throttle + i] = throttle = s[THROTTLE + i] if variable_speed else F(1)
-                s[life.speed + i] = world.speed * throttle
+        if lanes == 1:
+            s[life.turn] = turn_for(s[STEERING], world.max_turn)
+        else:  # the compiler would unroll so short a loop, and leave it out of SIMD
+            for i in range(0, lanes, width):
+                put(s, life.turn + i, turn_for(get(s, STEERING + i), world.max_turn))
+        for i in range(lanes if own_speeds else 0):
+            s[life.throttle + i] = throttle = s[THROTTLE + i] if variable_speed else F(1)
+            s[life.speed + i] = world.speed * throttle
 
     @scalar
     def next_turn(world: World, s: np.ndarray, i: int) -> float:
         if not turn_noise:
             return s[life.turn + i]
-        width = world.turn_noise * s[NOISE_SHARE + i] if variable_noise else world.turn_noise
-        return fma(width, normal(s[life.key + i], s[life.steps + i], _TURN_CHANNEL), s[life.turn + i])
+        spread = world.turn_noise * s[NOISE_SHARE + i] if variable_noise else world.turn_noise
+        return fma(spread, normal(s[life.key + i], s[life.steps + i], _TURN_CHANNEL), s[life.turn + i])
 
     @scalar
     def move(world: World, s: np.ndarray) -> None:
