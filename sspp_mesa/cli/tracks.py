@@ -27,7 +27,7 @@ _READING = (
     options.overwrite,
     click.option("--y-down/--y-up", default=None, help="Which way y points.  [default: down, but up for EthoVision]"),
     click.option("--clean/--no-clean", default=True, help="Drop low likelihoods and wild jumps.  [default: clean]"),
-    click.option("--min-likelihood", default=0.6, show_default=True, help="The least that is kept."),
+    click.option("--min-likelihood", type=float, help="The least that is kept.  [default: 0.6; 0 for SLEAP's scores]"),
     click.option("--max-jump", type=float, help="The longest move a frame, in the file's units.  [default: by data]"),
     click.option("--keypoint", metavar="NAME", help="The body part to follow.  [default: the most central]"),
     *(
@@ -35,6 +35,7 @@ _READING = (
         for role in ("x", "y", "frame", "time", "individual")
     ),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it is ambiguous."),
+    click.option("--encoding", metavar="NAME", help="Of text that is not Unicode, such as cp1252."),
 )
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from sspp_mesa.errors import InputError
-from sspp_mesa.tracks.cleaning import MIN_LIKELIHOOD, clean_tracks
+from sspp_mesa.tracks.cleaning import clean_tracks
 from sspp_mesa.tracks.formats.arrays import TREX_SUFFIX
 from sspp_mesa.tracks.formats.positions import join
 from sspp_mesa.tracks.reading import read_tracks
@@ -32,7 +32,7 @@ def load_recordings(
     arena: str = "auto",
     y_down: bool | None = None,
     clean: bool = True,
-    min_likelihood: float = MIN_LIKELIHOOD,
+    min_likelihood: float | None = None,
     max_jump: float | None = None,
     **columns: Any,
 ) -> Recordings:

@@ -18,7 +18,7 @@ def lost(tracks, **options):
 def test_low_likelihoods_are_dropped_and_counted_but_unknown_ones_stay():
     tracks = walk(range(4), likelihood=[0.99, 0.1, np.nan, 0.6])
     assert lost(tracks) == [1]
-    assert clean_tracks(tracks).attrs["dropped"] == {"low likelihood": 1, "wild jump": 0}
+    assert clean_tracks(tracks).attrs["dropped"] == {"low likelihood": 1, "wild jump": 0, "identity swap": 0}
     assert len(tracks) == 4 and not tracks.attrs
 
 

@@ -12,9 +12,10 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
-from sspp_mesa.tracks.formats.columns import Choices, Layout, Point, find_layout, listed
+from sspp_mesa.tracks.formats.columns import Choices, Layout, Point, listed
 from sspp_mesa.tracks.formats.pickles import load_plain, unwrap
 from sspp_mesa.tracks.formats.positions import gather
+from sspp_mesa.tracks.formats.trackers import header_layout
 
 TREX_SUFFIX = re.compile(r"_(?:fish|id)(\d+)$")  # TRex writes a file for each animal
 
@@ -30,7 +31,12 @@ def read_npy(path: Path, choices: Choices) -> pd.DataFrame:
     if not isinstance(saved, dict) or "trajectories" not in saved:
         raise InputError('it holds objects, but no "trajectories" as idtracker.ai saves them. Export it as CSV.')
     tracks = stack(unwrap(saved["trajectories"]), choices, "idtracker.ai", saved.get("frames_per_second"))
-    border = np.asarray(unwrap((saved.get("setup_points") or {}).get("border", [])), float)
+    return with_border(tracks, unwrap((saved.get("setup_points") or {}).get("border", [])))
+
+
+def with_border(tracks: pd.DataFrame, points: Any) -> pd.DataFrame:
+    """Keep the points that a user of idtracker.ai clicked along the wall."""
+    border = np.asarray(points, float)
     if border.ndim == 2 and border.shape[1] == 2 and np.isfinite(border).all():
         tracks.attrs["border"] = border.tolist()
     return tracks
@@ -63,7 +69,7 @@ def _load_array(file: IO[bytes]) -> Any:
 
 def named_arrays(names: list[str], load: Callable[[str], Any], choices: Choices) -> pd.DataFrame:
     """Flat arrays whose names are read as a table's header is. Only those that are needed are loaded."""
-    layout = find_layout(names, choices)
+    layout = header_layout(names, choices)
     if layout is None:
         raise InputError(f"no arrays in it say x and y; found {listed(names)}. Name them with --x and --y.")
     columns = {i: load(names[i]) for i in layout.columns}
@@ -91,4 +97,5 @@ def stack(array: Any, choices: Choices, source: str, rate: Any = None) -> pd.Dat
     tracks = gather(columns, Layout(points, source=source), choices)
     if isinstance(rate, int | float | np.number) and 0 < rate < math.inf:
         tracks["time"] = tracks["frame"] / float(rate)
+        tracks.attrs |= {"seconds": 1.0, "first": {"frame": 0.0, "time": 0.0}}
     return tracks

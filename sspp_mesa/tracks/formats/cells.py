@@ -79,13 +79,17 @@ def numbers(cells: pd.Series, name: str, decimal: str | None) -> np.ndarray:
     return result
 
 
+def is_clock(cells: pd.Series) -> bool:
+    """Whether times are written with colons."""
+    return cells.dtype.kind not in "fiu" and ":" in str(next(iter(cells.dropna()), ""))
+
+
 def times(cells: pd.Series, name: str, decimal: str | None) -> np.ndarray:
     """Numbers as they are; clock times and ISO dates as seconds."""
-    first = "" if cells.dtype.kind in "fiu" else str(next(iter(cells.dropna()), ""))
-    if ":" not in first:
+    if not is_clock(cells):
         return numbers(cells, name, decimal)
     text = cells.astype("string").str.strip().str.replace(",", ".")
-    if re.match(r"\s*\d{4}[-/]", first):
+    if re.match(r"\s*\d{4}[-/]", text.dropna().iloc[0]):
         dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
         spans = dates - dates.min()
     else:

@@ -6,6 +6,34 @@ import pandas as pd
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
 
+DAY = 86_400.0  # seconds
+
+
+def across_days(seconds: np.ndarray, dates: pd.Categorical | None, who: pd.Categorical | None) -> np.ndarray:
+    """Times of day as one rising clock: by their dates, or else by starting a day where the clock falls back."""
+    if np.nanmax(seconds) >= DAY:  # time since the start, or a mistake that `_check_strays` will find
+        return seconds
+    if dates is not None and len(dates.categories) > 1:
+        return seconds + DAY * np.append(_days(dates.categories), np.nan)[dates.codes]
+    animal = np.zeros(len(seconds), int) if who is None else who.codes
+    clock = pd.Series(seconds).groupby(animal).ffill().groupby(animal)
+    falls = clock.diff() < -0.9 * DAY
+    if not falls.any() or (clock.diff() < 0).mean() > 0.25:  # rows in no order tell nothing
+        return seconds
+    late = clock.transform("first") < pd.Series(seconds).dropna().iloc[0] - DAY / 2  # first seen after midnight
+    return seconds + DAY * (falls.groupby(animal).cumsum() + late).to_numpy()
+
+
+def _days(dates: pd.Index) -> np.ndarray:
+    """Days since the first. Where 01/02 could be read two ways, a recording spans the shorter time."""
+    tidy = dates.str.strip().str.replace(r"[./]", "-", regex=True).str.removesuffix(" 00:00:00")
+    forms = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y")
+    readings = [days for form in forms if (days := pd.to_datetime(tidy, format=form, errors="coerce")).notna().all()]
+    if not readings:
+        raise InputError(f'its dates, such as "{dates[0][:40]}", cannot all be read. Write them as 2024-12-31.')
+    days = min(readings, key=lambda days: days.max() - days.min())
+    return (days - days.min()).days.to_numpy(float)
+
 
 def clock_of(table: pd.DataFrame) -> str | None:
     """The column that says when: `frame`, or else `time`."""
@@ -42,6 +70,7 @@ def _sorted(table: pd.DataFrame, clock: str) -> pd.DataFrame:
     if is_sorted(who, when):
         return table
     order = np.lexsort((when, who))
+    _check_strays(who, when, clock)
     twice = np.flatnonzero((np.diff(who[order]) == 0) & (np.diff(when[order]) == 0))
     first, second = (table[["x", "y"]].iloc[order[rows]].to_numpy() for rows in (twice, twice + 1))
     if (differ := ~np.isclose(first, second, 0, 0, equal_nan=True).all(axis=1)).any():
@@ -50,6 +79,24 @@ def _sorted(table: pd.DataFrame, clock: str) -> pd.DataFrame:
             "apart. Fill in a column of identities, or name it with --individual."
         )
     return table.iloc[np.delete(order, twice)]
+
+
+def _check_strays(who: np.ndarray, when: np.ndarray, clock: str) -> None:
+    """Refuse a time that breaks the order of the rows and is far from every other time, as a slip of the pen is."""
+    order = np.argsort(who, kind="stable")
+    when, same = when[order], np.diff(who[order]) == 0
+    waits = np.diff(when)
+    falls = np.flatnonzero(same & (waits < 0))
+    if not len(falls) or len(falls) > 0.1 * same.sum() or not (rising := same & (waits > 0)).any():
+        return
+    known = np.unique(when)
+    apart = np.diff(known, prepend=-np.inf, append=np.inf) > 100 * np.median(waits[rising])
+    suspects = np.append(falls, falls + 1)
+    if len(strays := suspects[np.isin(when[suspects], known[apart[:-1] & apart[1:]])]):
+        raise InputError(
+            f"the {clock} of position {order[strays[0]] + 1:,} ({when[strays[0]]:.12g}) is out of order, and far from "
+            "every other. Correct or delete that row."
+        )
 
 
 def _frames_from_times(time: np.ndarray, who: np.ndarray) -> np.ndarray:

@@ -17,6 +17,8 @@ ROLES = {
     "mouseid identity trackid track trackno trajectory particle agentid agent ind id tag object objectid name",
     "arena": "arena arenaid tank well dish chamber trial session recording video",
     "keypoint": "keypoint keypoints bodypart bodyparts node",
+    "treatment": "treatment condition",
+    "date": "date",
 }
 # The nearer the middle of the body, the better a keypoint stands for the animal.
 BODY = _vocabulary(
@@ -27,7 +29,10 @@ FILLER = _vocabulary(
     "pos position coord coords coordinate loc location px pixel pixels mm cm m um in of raw smooth smoothed filtered"
 )
 DERIVED = _vocabulary("vel velocity speed acc accel acceleration delta err error sd std var min max size")
-LIKELIHOOD = ("likelihood", "confidence", "conf", "probability", "score")
+CALIBRATED = ("likelihood", "confidence", "conf")  # the chance that a position is right, as DeepLabCut gives
+LIKELIHOOD = (*CALIBRATED, "probability", "score")
+SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001, "msec": 0.001, "min": 60.0, "h": 3600.0}
+CENTIMETRES = {"cm": 1.0, "mm": 0.1, "m": 100.0}
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Choices:
     individual: str | int | None = None
     keypoint: str | None = None
     decimal: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,14 +59,28 @@ class Point:
     individual: str = ""
     keypoint: str = ""
     arena: str = ""
+    owner: int | None = None  # a column that says, row by row, whose the pair is
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Which columns hold what, and what the header tells of them."""
+
     points: list[Point]
     roles: dict[str, int] = field(default_factory=dict)
     source: str = "table"
     y_down: bool = True
+    calibrated: bool = False  # whether a likelihood under 0.6 means a doubtful position
+    seconds: float | None = None  # in one unit of the time column, if known
+    centimetres: float | None = None  # in one unit of x and y, if known
+    keypoints: tuple[str, ...] = ()  # all that the file has
+    notes: tuple[str, ...] = ()  # what the user should be told
+
+    def following(self, wanted: str | None) -> "Layout":
+        """With only the keypoint asked for, or else the most central."""
+        names = list(dict.fromkeys(point.keypoint for point in self.points))
+        best = best_keypoint(names, wanted)
+        return replace(self, points=[point for point in self.points if point.keypoint == best], keypoints=tuple(names))
 
     @property
     def places(self) -> list[int]:
@@ -70,16 +90,23 @@ class Layout:
     @property
     def labels(self) -> set[int]:
         """The columns of names, which stay text."""
-        return {i for role, i in self.roles.items() if role not in ("frame", "time")}
+        owners = {point.owner for point in self.points if point.owner is not None}
+        return owners | {i for role, i in self.roles.items() if role not in ("frame", "time")}
 
     @property
     def columns(self) -> list[int]:
-        return sorted({*self.places, *self.roles.values()})
+        return sorted({*self.places, *self.labels, *self.roles.values()})
 
 
 def plain(name: str) -> str:
     """A name without its unit, case and punctuation: `Pos. X (mm)` gives `posx`."""
     return "".join(_words(name)).casefold()
+
+
+def unit_in(heading: str, units: dict[str, float]) -> float | None:
+    """The size of the unit that ends a heading such as `x (mm)` or `time_ms`."""
+    words = re.findall(r"[^\W\d_]+", heading.casefold())
+    return units.get(words[-1]) if words else None
 
 
 def _words(name: str) -> list[str]:
@@ -113,26 +140,6 @@ def listed(names: list[str]) -> str:
     return ", ".join(named[:15]) + (", ..." if len(named) > 15 else "") if named else "(none named)"
 
 
-def one_keypoint(points: list[Point], wanted: str | None) -> list[Point]:
-    best = best_keypoint(list(dict.fromkeys(point.keypoint for point in points)), wanted)
-    return [point for point in points if point.keypoint == best]
-
-
-def deeplabcut_layout(columns: list[tuple[str, str, str]], choices: Choices, roles: dict[str, int]) -> Layout:
-    """From each column's (individual, body part, coordinate); the individual may be empty."""
-    at = {(who, part, axis.casefold()): i for i, (who, part, axis) in enumerate(columns)}
-    if sum(axis == "x" for *_, axis in at) < sum(axis.casefold() == "x" for *_, axis in columns):
-        raise InputError('it has a body part twice, and no row of "individuals" that says whose. Export it again.')
-    points = [
-        Point(i, at[who, part, "y"], at.get((who, part, "likelihood")), who, part)
-        for (who, part, axis), i in at.items()
-        if axis == "x" and (who, part, "y") in at and who != "single"  # "single" holds landmarks, not an animal
-    ]
-    if not points:
-        raise InputError("it has no body part with both x and y. Export the tracks again.")
-    return Layout(one_keypoint(points, choices.keypoint), roles, "DeepLabCut")
-
-
 def find_layout(names: list[str], choices: Choices, above: list[str] | None = None) -> Layout | None:
     """The layout that a header row states, or None if it names no x and y. `above` is the row over it."""
     if choices.x is not None and choices.y is not None:
@@ -142,17 +149,16 @@ def find_layout(names: list[str], choices: Choices, above: list[str] | None = No
         pairs = _pairs(_told_apart(names, above or []))
     if not pairs:
         return None
-    roles = _roles(names, choices)
-    points = _owners(pairs, long="individual" in roles)
-    points = one_keypoint(points, None if "keypoint" in roles else choices.keypoint)
+    roles = find_roles(names, choices)
+    layout = Layout(_owners(pairs, long="individual" in roles), roles)
+    layout = layout.following(None if "keypoint" in roles else choices.keypoint)
+    points = layout.points
     if len({point.individual for point in points}) < len(points):
         raise InputError(f"several columns could be x and y: {listed(names)}. Name them with --x and --y.")
     if choices.x is None and (lone := _unpaired(names, points)):
         raise InputError(f"{listed(lone)} lacks its other coordinate. Mend that column's name, or remove this one.")
-    known = set(map(plain, names))
-    if {"trialtime", "recordingtime"} <= known:
-        return Layout(points, roles, "EthoVision", y_down=False)
-    return Layout(points, roles, y_down="wallangle" not in known)  # our own replays have y up
+    score = points[0].likelihood
+    return replace(layout, calibrated=score is not None and any(word in plain(names[score]) for word in CALIBRATED))
 
 
 def _column(names: list[str], choice: str | int) -> int | None:
@@ -163,7 +169,8 @@ def _column(names: list[str], choice: str | int) -> int | None:
     return int(choice) - 1 if str(choice).isdecimal() and 1 <= int(choice) <= len(names) else None
 
 
-def _roles(names: list[str], choices: Choices) -> dict[str, int]:
+def find_roles(names: list[str], choices: Choices) -> dict[str, int]:
+    """The columns that say when, whose and where."""
     at = {plain(name): i for i, name in reversed(list(enumerate(names)))}
     roles: dict[str, int] = {}
     for role, known in ROLES.items():

@@ -1,5 +1,6 @@
 """HDF5 files: DeepLabCut's, SLEAP's, idtracker.ai's, and plain arrays."""
 
+import json
 import mmap
 import re
 import struct
@@ -11,10 +12,11 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
-from sspp_mesa.tracks.formats.arrays import named_arrays, stack
-from sspp_mesa.tracks.formats.columns import Choices, Layout, Point, best_keypoint, deeplabcut_layout
+from sspp_mesa.tracks.formats.arrays import named_arrays, stack, with_border
+from sspp_mesa.tracks.formats.columns import Choices, Layout, Point, best_keypoint
 from sspp_mesa.tracks.formats.pickles import load_plain
 from sspp_mesa.tracks.formats.positions import gather
+from sspp_mesa.tracks.formats.trackers import deeplabcut_layout
 
 
 def read_hdf5(path: Path, choices: Choices) -> pd.DataFrame:
@@ -27,13 +29,23 @@ def read_hdf5(path: Path, choices: Choices) -> pd.DataFrame:
             return _sleap(file, choices)
         if "trajectories" in names:
             rate = file.attrs.get("frames_per_second")
-            return stack(_dataset(file, "trajectories")[()], choices, "idtracker.ai", rate)
+            tracks = stack(_dataset(file, "trajectories")[()], choices, "idtracker.ai", rate)
+            bordered = "setup_points" in names and "border" in file["setup_points"]
+            return with_border(tracks, _dataset(file["setup_points"], "border")[()] if bordered else [])
         for name in names:
             if "pandas_type" in file[name].attrs:
                 return _deeplabcut(file[name], choices)
         if "pred_points" in names:
             raise InputError('it is a SLEAP project. In SLEAP, choose "Export Analysis HDF5" and give that file.')
         return named_arrays(names, lambda name: _dataset(file, name)[()], choices)
+
+
+def read_matlab_array(path: Path, name: str) -> np.ndarray:
+    """MATLAB stores the axes in reverse."""
+    import h5py
+
+    with h5py.File(path) as file:
+        return _dataset(file, name)[()].T
 
 
 def _check_heaps(raw: IO[bytes]) -> None:
@@ -68,17 +80,34 @@ def _texts(group: Any, name: str) -> list[str]:
 def _sleap(file: Any, choices: Choices) -> pd.DataFrame:
     nodes = _texts(file, "node_names")
     keypoint = best_keypoint(nodes, choices.keypoint)
-    tracks, node = _dataset(file, "tracks"), nodes.index(keypoint)
-    if tracks.ndim != 4 or tracks.shape[1:3] != (2, len(nodes)):
-        raise InputError(f'its "tracks" have shape {tracks.shape}, not (tracks, 2, nodes, frames). Export it again.')
-    limits.check(tracks.shape[0] * tracks.shape[3], limits.POSITIONS, "positions")
-    limits.check(tracks.shape[0], limits.INDIVIDUALS, "tracks")
-    xy = tracks[:, :, node]
-    scores = _dataset(file, "point_scores")[:, node] if "point_scores" in file else np.full_like(xy[:, 0], np.nan)
+    xy = _at_node(file, "tracks", ["track", "xy", "node", "frame"], nodes, keypoint)
+    if "point_scores" in file:
+        scores = _at_node(file, "point_scores", ["track", "node", "frame"], nodes, keypoint)
+    else:
+        scores = np.full_like(xy[:, 0], np.nan)
     names = ("track_names" in file and _texts(file, "track_names")) or [str(i + 1) for i in range(len(xy))]
     columns = [column for i in range(len(xy)) for column in (*xy[i], scores[i])]
     points = [Point(3 * i, 3 * i + 1, 3 * i + 2, names[i], keypoint) for i in range(len(xy))]
-    return gather(dict(enumerate(columns)), Layout(points, source="SLEAP"), choices)
+    return gather(dict(enumerate(columns)), Layout(points, source="SLEAP", keypoints=tuple(nodes)), choices)
+
+
+def _at_node(file: Any, name: str, axes: list[str], nodes: list[str], node: str) -> np.ndarray:
+    """One node of a SLEAP array, with the other `axes` in that order. Its `dims`, if any, say how it is stored."""
+    dataset = _dataset(file, name)
+    stored = dataset.attrs.get("dims", axes)
+    stored = list(json.loads(stored) if isinstance(stored, str | bytes) else stored)
+    sizes = dict(zip(stored, dataset.shape, strict=False))
+    if (
+        sorted(stored) != sorted(axes)
+        or dataset.ndim != len(axes)
+        or (sizes["node"], sizes.get("xy", 2)) != (len(nodes), 2)
+    ):
+        raise InputError(f'its "{name}" have shape {dataset.shape}, not ({", ".join(axes)}). Export it again.')
+    limits.check(sizes["track"] * sizes["frame"], limits.POSITIONS, "positions")
+    limits.check(sizes["track"], limits.INDIVIDUALS, "tracks")
+    values = dataset[tuple(nodes.index(node) if axis == "node" else slice(None) for axis in stored)]
+    stored.remove("node")
+    return values.transpose([stored.index(axis) for axis in axes if axis != "node"])
 
 
 def _deeplabcut(group: Any, choices: Choices) -> pd.DataFrame:

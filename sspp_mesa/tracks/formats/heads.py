@@ -2,14 +2,28 @@
 
 import csv
 from dataclasses import dataclass, replace
-from itertools import dropwhile
+from itertools import dropwhile, zip_longest
 from typing import TextIO, TypeAlias
+
+import numpy as np
+import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.formats.cells import is_number, is_value
-from sspp_mesa.tracks.formats.columns import Choices, Layout, Point, deeplabcut_layout, find_layout, listed, plain
-from sspp_mesa.tracks.formats.positions import NO_POSITIONS
+from sspp_mesa.tracks.formats.columns import (
+    CENTIMETRES,
+    SECONDS,
+    Choices,
+    Layout,
+    Point,
+    find_layout,
+    listed,
+    plain,
+    unit_in,
+)
+from sspp_mesa.tracks.formats.positions import NoPositions
+from sspp_mesa.tracks.formats.trackers import deeplabcut_layout, header_layout, toxtrac_layout
 
 DELIMITERS = "\t;|, "  # the comma comes late, since it may be a decimal mark
 HEAD_LINES = 300
@@ -35,14 +49,14 @@ def find_head(text: TextIO, choices: Choices) -> Head:
     text.seek(0)
     lines = [line for _ in range(HEAD_LINES) if (line := text.readline(LINE_CHARACTERS))]
     if any("\0" in line or len(line) == LINE_CHARACTERS for line in lines):
-        raise InputError("it is not a text table, nor named .h5, .npy, .npz or .xlsx. Export the tracks as CSV.")
+        raise InputError("it is not a text table, nor named .h5, .npy, .npz, .mat or .xlsx. Export it as CSV.")
     splits = {mark: _split(lines, mark) for mark in DELIMITERS if any(mark in line for line in lines)}
     for find in (_named_head, _bare_head):
         for delimiter, rows in splits.items():
             if head := find(rows, delimiter, choices):
                 return head
     if not any(line.strip(DELIMITERS + "\n") for line in lines):
-        raise InputError(NO_POSITIONS)
+        raise NoPositions
     widest = max((row for rows in splits.values() for _, row in rows[:20]), key=len, default=[lines[0].strip()])
     wanted = "x and y" if choices.x is None else f'"{choices.x}" and "{choices.y}"'
     raise InputError(
@@ -86,9 +100,30 @@ def _named_head(rows: Rows, delimiter: str, choices: Choices) -> Head | None:
     if data and _is_dashes_for_units([row for _, row in data]):
         del data[0]
     if not data:
-        raise InputError(NO_POSITIONS)
+        raise NoPositions
     notes = {plain(row[0]): row[1] for _, row in rows[:header] if len(row) > 1}
-    return Head(layout, rows[header][1], delimiter, data[0][0], [row for _, row in data], notes)
+    names, below = rows[header][1], rows[header + 1]
+    layout = _with_units(_with_row_numbers(layout, names, data), names, below[1] if below is not data[0] else [])
+    return Head(layout, names, delimiter, data[0][0], [row for _, row in data], notes)
+
+
+def _with_row_numbers(layout: Layout, names: list[str], data: Rows) -> Layout:
+    """With no clock and no identities, the unnamed row numbers that pandas and R save are the frames."""
+    if names[0] or {"frame", "time", "individual"} & layout.roles.keys() or len(layout.points) > 1:
+        return layout
+    index = [row[0] for _, row in data]
+    numbered = all(map(str.isdecimal, index)) and len(set(index)) == len(index)
+    return replace(layout, roles=layout.roles | {"frame": 0}) if numbered else layout
+
+
+def _with_units(layout: Layout, names: list[str], units: list[str]) -> Layout:
+    """Units that the header states, or the row under it."""
+    headings = [f"{name} {unit}" for name, unit in zip(names, units + [""] * len(names), strict=False)] + [""]
+    seconds = unit_in(headings[layout.roles.get("time", -1)], SECONDS) or layout.seconds
+    point = layout.points[0]
+    x, y = (unit_in(headings[i], CENTIMETRES) for i in (point.x, point.y))
+    named_m = point.individual.casefold() == "m"  # x_m beside x_f is a male
+    return replace(layout, seconds=seconds, centimetres=x if x == y and not named_m else None)
 
 
 def _is_caption(row: list[str], layout: Layout) -> bool:
@@ -107,11 +142,11 @@ def _layout(names: list[str], above: list[list[str]], choices: Choices) -> Layou
     if names[0].casefold() == "coords" and "bodyparts" in levels and choices.x is None:
         columns = zip(levels.get("individuals", [""] * len(names)), levels["bodyparts"], names, strict=False)
         return deeplabcut_layout(list(columns), choices, {"frame": 0})
-    return find_layout(names, choices, above[-1] if above else None)
+    return header_layout(names, choices, above[-1] if above else None)
 
 
 def _bare_head(rows: Rows, delimiter: str, choices: Choices) -> Head | None:
-    """Numbers with no header: x and y alone, ToxTrac's six columns, or columns that the user has numbered."""
+    """Numbers with no header: pairs of x and y, ToxTrac's columns, or columns that the user has numbered."""
     filled = ([cell for cell in row if cell] if len(row) > 1 else [] for _, row in rows)
     start = next((i for i, row in enumerate(filled) if sum(map(is_value, row)) > len(row) / 2), None)
     if start is None:
@@ -125,29 +160,27 @@ def _bare_head(rows: Rows, delimiter: str, choices: Choices) -> Head | None:
         return None  # it has a header, which does not say x and y
     elif width == 2:
         layout = Layout([Point(0, 1)])
-    elif width == 6 and all(map(_is_toxtrac, sample)) and not all(row[3].isdecimal() for row in sample):
-        layout = Layout([Point(3, 4)], {"frame": 0, "arena": 1, "individual": 2}, "ToxTrac")
     else:
-        return None
+        layout = toxtrac_layout(sample, width) or _bare_pairs(sample, width)
     return Head(layout, names, delimiter, rows[start][0], sample, {}) if layout else None
 
 
-def _is_toxtrac(row: list[str]) -> bool:
-    """Frame, arena, track, x, y, and a label from 0 to 3."""
-    whole = [cell.removesuffix(".0") for cell in row[:3] + row[5:6]]
-    return len(whole) == 4 and all(map(str.isdecimal, whole)) and whole[3] in ("0", "1", "2", "3")
-
-
-def with_unnamed_roles(head: Head) -> Layout:
-    """With no clock and no identities each row is the next frame, unless another column plainly says otherwise."""
-    layout = head.layout
-    if {"frame", "time", "individual"} & layout.roles.keys() or len(layout.points) > 1:
-        return layout
-    for i, (name, cells) in enumerate(zip(head.names, zip(*head.sample, strict=False), strict=False)):
-        period = len(set(cells))
-        if i not in layout.columns and 2 <= period <= len(cells) / 2 and cells[period:] == cells[:-period]:
-            raise InputError(f'column "{name}" cycles as if it named animals. Give --individual {i + 1}, or remove it.')
-    index = [row[0] for row in head.sample]
-    if not head.names[0] and all(map(str.isdecimal, index)) and len(set(index)) == len(index):
-        return replace(layout, roles=layout.roles | {"frame": 0})  # as pandas and R save their row numbers
-    return layout
+def _bare_pairs(sample: list[list[str]], width: int) -> Layout | None:
+    """x y x y, unless a column could as well be a clock, an identity or some smaller measure."""
+    if width % 2 or width > limits.COLUMNS:
+        return None
+    sizes = []
+    for cells in list(zip_longest(*sample, fillvalue=""))[:width]:
+        values = np.asarray(pd.to_numeric([cell.replace(",", ".") for cell in cells], errors="coerce"), float)
+        if not len(values := values[np.isfinite(values)]):
+            continue
+        changes = np.diff(values)[np.diff(values) != 0]
+        clock = len(changes) and np.mean(np.abs(changes / np.median(changes) - 1) < 0.35) > 0.9 and changes[0] > 0
+        whole = (values == np.rint(values)).all()
+        if (clock and (whole or not sizes) and np.mean(changes > 0) > 0.9) or (whole and np.abs(values).max() <= 50):
+            return None
+        sizes.append(np.abs(values).max())
+    if len(sizes) < 2 or min(sizes) < max(sizes) / 30:
+        return None
+    note = f"It has no header, and is read as x and y of {width // 2} animals. If it is not, give --x and --y."
+    return Layout([Point(i, i + 1, individual=str(i // 2 + 1)) for i in range(0, width, 2)], notes=(note,))

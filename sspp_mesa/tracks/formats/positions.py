@@ -11,29 +11,48 @@ from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.formats.clocks import by_frame, clock_of
 from sspp_mesa.tracks.formats.columns import Choices, Layout, best_keypoint
 
-NO_POSITIONS = "it has no positions. Check that the tracker's export finished."
+MIN_LIKELIHOOD = 0.6  # DeepLabCut's own cut-off
+_KEPT = ["frame", "individual", "x", "y", "time", "likelihood", "arena", "treatment"]
+
+
+class NoPositions(InputError):
+    """A file is empty, which need not stop a batch."""
+
+    def __init__(self, message: str = "it has no positions. Check that the tracker's export finished.") -> None:
+        super().__init__(message)
 
 
 def gather(columns: Mapping[int, Any], layout: Layout, choices: Choices) -> pd.DataFrame:
     """A row for each position that the file does not mark as lost, by individual and then frame."""
     table, keypoint = _long_table(columns, layout), layout.points[0].keypoint
+    keypoints, notes = list(layout.keypoints), list(layout.notes)
     if "keypoint" in table and table["keypoint"].notna().any():
-        keypoint = best_keypoint(
-            list(table["keypoint"].cat.remove_unused_categories().cat.categories), choices.keypoint
-        )
+        keypoints = list(table["keypoint"].cat.remove_unused_categories().cat.categories)
+        keypoint = best_keypoint(keypoints, choices.keypoint)
         table = table[table["keypoint"] == keypoint]
-    table = by_frame(_identified(table))
+    table = by_frame(_identified(table, notes))
     zeros = _lost_at(table, 0)
     found = np.isfinite(table["x"].to_numpy()) & np.isfinite(table["y"].to_numpy()) & ~_lost_at(table, -1)
-    kept = [name for name in ("frame", "individual", "x", "y", "time", "likelihood", "arena") if name in table]
+    kept = [name for name in _KEPT if name in table]
     tracks = table.loc[found & ~zeros, kept].reset_index(drop=True)
     if tracks.empty:
-        raise InputError(NO_POSITIONS)
+        raise NoPositions
     if (largest := max(tracks["x"].abs().max(), tracks["y"].abs().max())) > limits.MAGNITUDE:
         raise InputError(f"it has a coordinate of size {largest:.3g}, which is no position. Leave that cell empty.")
     tracks["individual"] = _whole_if_possible(tracks["individual"].cat.remove_unused_categories())
     dropped = {"marked lost": int((~found).sum()), "lost as 0,0": int(zeros.sum())}
-    tracks.attrs = {"format": layout.source, "keypoint": keypoint, "y_down": layout.y_down, "dropped": dropped}
+    tracks.attrs = {
+        "format": layout.source,
+        "keypoint": keypoint,
+        "keypoints": keypoints,
+        "y_down": layout.y_down,
+        "dropped": dropped,
+        "notes": notes,
+        "min_likelihood": MIN_LIKELIHOOD if layout.calibrated else 0.0,
+        "seconds": layout.seconds,
+        "centimetres": layout.centimetres,
+        "first": {clock: float(table[clock].min()) for clock in ("frame", "time") if clock in table},
+    }
     return tracks
 
 
@@ -49,9 +68,13 @@ def join(parts: Mapping[str, pd.DataFrame], arenas: list[str]) -> pd.DataFrame:
         named.append(part.assign(individual=who, arena=where))
     tracks = pd.concat(named, ignore_index=True)
     tracks["individual"] = pd.Categorical(tracks["individual"], tracks["individual"].unique(), ordered=True)
-    dropped = {why: sum(part.attrs["dropped"][why] for part in parts.values()) for why in first.attrs["dropped"]}
+    attrs = [part.attrs for part in parts.values()]
     tracks = tracks if tracks["arena"].nunique() > 1 else tracks.drop(columns="arena")
-    tracks.attrs = first.attrs | {"dropped": dropped}
+    tracks.attrs = first.attrs | {
+        "dropped": pd.DataFrame([each.get("dropped", {}) for each in attrs]).sum().astype(int).to_dict(),
+        "first": pd.DataFrame([each.get("first", {}) for each in attrs]).min().to_dict(),
+        "notes": list(dict.fromkeys(note for each in attrs for note in each.get("notes", []))),
+    }
     return tracks
 
 
@@ -60,7 +83,7 @@ def _long_table(columns: Mapping[int, Any], layout: Layout) -> pd.DataFrame:
     points = layout.points
     rows = len(columns[points[0].x]) if points else 0
     if not rows:
-        raise InputError(NO_POSITIONS)
+        raise NoPositions
     limits.check(rows * len(points), limits.POSITIONS, "positions")
 
     def stacked(indices: list[int]) -> np.ndarray:
@@ -69,16 +92,21 @@ def _long_table(columns: Mapping[int, Any], layout: Layout) -> pd.DataFrame:
     table = pd.DataFrame({"x": stacked([p.x for p in points]), "y": stacked([p.y for p in points])}, copy=False)
     if len(scored := [p.likelihood for p in points if p.likelihood is not None]) == len(points):
         likelihood = stacked(scored)
-        if np.isfinite(likelihood).any() and np.nanmax(likelihood) <= 2:  # beyond that it is some other score
+        known = likelihood[np.isfinite(likelihood)]
+        code = not layout.calibrated and layout.source == "table" and (known == np.rint(known)).all()
+        if len(known) and known.max() < 2 and not code:  # or else it scores something other than the position
             table["likelihood"] = likelihood
     for role in ("frame", "time"):
         if role in layout.roles:
             table[role] = stacked([layout.roles[role]] * len(points))
-    for role in ("individual", "arena", "keypoint"):
-        if role in layout.roles:
+    for role in ("individual", "arena", "keypoint", "treatment"):
+        if role == "individual" and (owners := [columns[p.owner] for p in points if p.owner is not None]):
+            labels = pd.Categorical(np.concatenate([np.asarray(owner, object) for owner in owners]))
+            table[role] = _labels(labels.categories, labels.codes, sort=True)
+        elif role in layout.roles:
             labels = pd.Categorical(columns[layout.roles[role]])
             table[role] = _labels(labels.categories, np.tile(labels.codes, len(points)), sort=True)
-        elif role != "keypoint":
+        elif role in ("individual", "arena"):
             table[role] = _labels(
                 [getattr(p, role) for p in points], np.arange(len(points), dtype=np.int32).repeat(rows)
             )
@@ -102,7 +130,7 @@ def _whole_if_possible(names: pd.Series) -> pd.Series:
     return names.cat.rename_categories(int).astype(np.int64) if whole else names
 
 
-def _identified(table: pd.DataFrame) -> pd.DataFrame:
+def _identified(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Give each animal a name of its own, and keep the arena only where there are several."""
     for role in ("individual", "arena"):
         blank = table[role].isna()
@@ -115,13 +143,38 @@ def _identified(table: pd.DataFrame) -> pd.DataFrame:
     animals, clock = table["individual"].nunique(), clock_of(table)
     if animals == len(table) > 2 and (clock is None or table[clock].is_unique):  # an "id" that numbers the rows
         table["individual"], animals = _labels(["1"], np.zeros(len(table), np.int8)), 1
+    if "treatment" in table:
+        table = _treated(table, notes)
+        animals = table["individual"].nunique()
     if table["arena"].nunique() == 1:
         table = table.drop(columns="arena")
-    elif len(pairs := (groups := table.groupby(["arena", "individual"], observed=True)).size().index) > animals:
-        table["individual"] = _labels([f"{arena}/{who}" for arena, who in pairs], groups.ngroup().to_numpy())
-        animals = len(pairs)
+    elif len((names := _within(table, "arena", "individual")).categories) > animals:
+        table["individual"], animals = names, len(names.categories)
     limits.check(animals, limits.INDIVIDUALS, "individuals", "Name the column of identities with --individual.")
     return table
+
+
+def _within(table: pd.DataFrame, outer: str, inner: str) -> pd.Categorical:
+    """Names such as `tank 2/fish 1`."""
+    groups = table.groupby([outer, inner], observed=True)
+    return _labels([f"{a}/{b}" for a, b in groups.size().index], groups.ngroup().to_numpy())
+
+
+def _treated(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Keep a treatment that belongs to each animal. Animals in a table of several are no group unless it says so."""
+    if table["treatment"].nunique() < 2 or table["treatment"].isna().any():
+        return table.drop(columns="treatment")
+    tanks, clock = table["arena"].nunique() > 1, clock_of(table)
+    if table.groupby(["arena", "individual"], observed=True)["treatment"].nunique().max() > 1:
+        if clock is None or not table.duplicated(["arena", "individual", clock]).any():
+            notes.append("An animal's treatment changes on the way, and is ignored. Give each its time in a sheet.")
+            return table.drop(columns="treatment")
+        renamed = "arena" if tanks else "individual"  # each treatment numbers its own from 1
+        table = table.assign(**{renamed: _within(table, "treatment", renamed)})
+    if tanks:
+        return table
+    notes.append('It has several treatments, so each animal is taken to be alone. If not, add a column "tank".')
+    return table.assign(arena=table["individual"])
 
 
 def _lost_at(table: pd.DataFrame, mark: int) -> np.ndarray:

@@ -11,35 +11,52 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
-from sspp_mesa.tracks.formats.cells import LOST, check_mark, decimal_mark, numbers, times
+from sspp_mesa.tracks.formats.cells import LOST, check_mark, decimal_mark, is_clock, numbers, times
+from sspp_mesa.tracks.formats.clocks import across_days
 from sspp_mesa.tracks.formats.columns import Choices, Layout
-from sspp_mesa.tracks.formats.heads import DELIMITERS, Head, find_head, with_unnamed_roles
+from sspp_mesa.tracks.formats.doubts import box_columns, centre_boxes, check_one_animal, depth_notes
+from sspp_mesa.tracks.formats.heads import DELIMITERS, Head, find_head
 from sspp_mesa.tracks.formats.positions import gather
 
 LOST_SPELLINGS = {spell(mark) for mark in LOST for spell in (str.lower, str.upper, str.title)} | {"NaN"}
 SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
-def read_text(path: Path, choices: Choices) -> pd.DataFrame:
+def open_text(path: Path, encoding: str | None, errors: str = "strict") -> TextIO:
+    """By default, in the Unicode encoding that the file's first bytes announce."""
     with path.open("rb") as file:
-        encoding = json.detect_encoding(file.read(4))
-    with path.open(encoding=encoding, errors="backslashreplace") as text:
-        return read_body(text, find_head(text, choices), choices)
+        start = file.read(4)
+    try:
+        return path.open(encoding=encoding or json.detect_encoding(start), errors=errors)
+    except LookupError:
+        raise InputError(f'"{encoding}" is not an encoding. Try --encoding utf-8, utf-16 or cp1252.') from None
+
+
+def read_text(path: Path, choices: Choices) -> pd.DataFrame:
+    try:
+        with open_text(path, choices.encoding, "backslashreplace") as text:
+            return read_body(text, find_head(text, choices), choices)
+    except UnicodeError:
+        raise InputError("its text is in another encoding. Name that with --encoding, such as cp1252.") from None
 
 
 def read_body(text: TextIO, head: Head, choices: Choices) -> pd.DataFrame:
     """The positions below `head`."""
-    layout, names = with_unnamed_roles(head), head.names
+    layout, names = head.layout, head.names
+    box = box_columns(layout, names) if choices.x is None else []
     measured = {*layout.places, layout.roles.get("time")}
     sampled = (cell for row in head.sample[:50] for i, cell in enumerate(row) if i in measured)
     _check_widths(head)
     decimal = choices.decimal or decimal_mark(sampled, head.delimiter)
-    body = _without_spacers(_parse(text, head, layout, decimal), layout, text)
+    body = _without_spacers(_parse(text, head, box, decimal), layout, text)
 
     columns: dict[int, Any] = {column: body[column].array for column in layout.labels}
     if (time := layout.roles.get("time")) is not None:
         try:
             columns[time] = times(body[time], names[time], decimal)
+            if is_clock(body[time]):
+                dates, who = (columns.get(layout.roles.get(role, -1)) for role in ("date", "individual"))
+                columns[time], layout = across_days(columns[time], dates, who), replace(layout, seconds=1.0)
         except InputError:
             if "frame" not in layout.roles:
                 raise
@@ -49,7 +66,10 @@ def read_body(text: TextIO, head: Head, choices: Choices) -> pd.DataFrame:
             if column in measured and not choices.decimal:
                 check_mark(body[column], names[column], decimal)
             columns[column] = numbers(body[column], names[column], decimal)
-    return gather(columns, layout, choices)
+    check_one_animal(body, columns, layout, names)
+    if box:
+        layout = centre_boxes(columns, layout, [numbers(body[i], names[i], decimal) for i in box])
+    return gather(columns, replace(layout, notes=(*layout.notes, *depth_notes(layout, names))), choices)
 
 
 def _check_widths(head: Head) -> None:
@@ -61,12 +81,14 @@ def _check_widths(head: Head) -> None:
             )
 
 
-def _parse(text: TextIO, head: Head, layout: Layout, decimal: str | None) -> pd.DataFrame:
-    """The rows of data, with columns numbered from 0."""
+def _parse(text: TextIO, head: Head, also: list[int], decimal: str | None) -> pd.DataFrame:
+    """The rows of data, with columns numbered from 0. Of a wide table, only the layout's and `also`."""
     text.seek(0)
     for _ in range(head.lines):
         text.readline()
-    labels, used = layout.labels, layout.columns
+    layout = head.layout
+    labels, used = layout.labels, sorted({*layout.columns, *also})
+    untimed = len(layout.points) == 1 and not {"frame", "time"} & layout.roles.keys()  # any column may be its clock
     width = max(len(head.names), *map(len, head.sample))
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
@@ -74,7 +96,8 @@ def _parse(text: TextIO, head: Head, layout: Layout, decimal: str | None) -> pd.
                 text,
                 sep=r"\s+" if head.delimiter == " " else head.delimiter,
                 names=range(width),
-                usecols=used if width > 2 * len(used) + 2 else None,  # with all columns, pandas checks row lengths
+                # With all columns, pandas checks row lengths.
+                usecols=used if width > 2 * len(used) + 2 and not untimed else None,
                 dtype=dict.fromkeys(labels, "category"),
                 decimal=decimal if decimal and decimal != head.delimiter else ".",
                 keep_default_na=False,

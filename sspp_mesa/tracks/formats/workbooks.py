@@ -14,7 +14,7 @@ from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.formats.columns import Choices
 from sspp_mesa.tracks.formats.heads import find_head
-from sspp_mesa.tracks.formats.positions import NO_POSITIONS, join
+from sspp_mesa.tracks.formats.positions import NoPositions, join
 from sspp_mesa.tracks.formats.tables import read_body
 
 
@@ -33,7 +33,7 @@ def read_workbook(path: Path, choices: Choices) -> pd.DataFrame:
             parts[name] = read_body(text, head, choices)
             arenas.append(head.notes.get("arenaname", name))
     if not parts:
-        raise refusals[0] if refusals else InputError(NO_POSITIONS)
+        raise refusals[0] if refusals else NoPositions()
     return join(parts, arenas)
 
 
