@@ -29,7 +29,7 @@ def advance(
         draws = partial(stream, experiment.seed, state.trial, state.generations)
         genomes = as_genomes(search.ask(draws(Purpose.BREEDING)), problem)
         scores = problem.score_generation(genomes, draws(Purpose.STARTS), pool)
-        champion = problem.champion(genomes, scores, draws(Purpose.TIES))
+        champion = problem.champion(genomes, scores, partial(draws, Purpose.TIES))
         row = _summary(scores) | problem.observe(champion, genomes)
         state = TrialState(
             state.trial,

@@ -1,6 +1,7 @@
 """All that the evolution loop knows of a model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
@@ -30,9 +31,9 @@ class Problem(ABC):
         """Where scores depend on who meets whom, deal the groups here, before the work is cut into batches."""
         return self._score_all(genomes, self.draw_starts(rng, len(genomes)), pool)
 
-    def champion(self, genomes: np.ndarray, scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def champion(self, genomes: np.ndarray, scores: np.ndarray, ties: Callable[[], np.random.Generator]) -> np.ndarray:
         """The genome that stands for a generation."""
-        return genomes[best_of(scores, rng)]
+        return genomes[best_of(scores, ties())]
 
     def final_champion(self, late: np.ndarray, rng: np.random.Generator, pool: Pool) -> np.ndarray:
         """The late champion that does best on fresh starts. A generation's winner has often just been lucky."""

@@ -7,7 +7,7 @@ import numpy as np
 from sspp_mesa.evolution.pool import Pool
 from sspp_mesa.models.group.columns import columns_of
 from sspp_mesa.models.group.kernels.lanes import LANES, Columns, lanes_for, lives_kernel
-from sspp_mesa.models.group.kernels.state import spots_in, variant_of, world_of
+from sspp_mesa.models.group.kernels.state import SPOTS, spots_in, variant_of, world_of
 from sspp_mesa.models.group.objectives import TALLIES, GroupRounds, score_rounds, scores_of
 from sspp_mesa.models.group.settings import GroupExperiment
 from sspp_mesa.models.group.starts import checked_groups, draw_starts
@@ -15,6 +15,7 @@ from sspp_mesa.models.problem import ModelProblem
 from sspp_mesa.models.wall.columns import attrs_of
 from sspp_mesa.models.wall.starts import kernel_starts, with_keys
 from sspp_mesa.numerics.arrays import whole_number
+from sspp_mesa.numerics.maths import TAU
 from sspp_mesa.numerics.memory import require_memory
 from sspp_mesa.numerics.noise import KEYS
 from sspp_mesa.numerics.rows import pack
@@ -92,11 +93,12 @@ class GroupProblem(ModelProblem):
         count, size = self.experiment.population, self.experiment.group_size
         places = np.arange(-(-count // size) * size) % count
         members = np.concatenate([rng.permutation(count)[places] for _ in range(self.experiment.rounds)])
-        members = members.reshape(-1, size)
-        keys = rng.integers(KEYS, size=(*members.shape, 1))
-        return members, np.concatenate([draw_starts(self.experiment, rng, len(members)), keys], axis=-1)
+        starts = rng.random((len(members), 4))
+        starts[:, :2] = spots_in(self.experiment.geometry).take((starts[:, 0] * SPOTS).astype(int), axis=0)
+        starts[:, 2], starts[:, 3] = (starts[:, 2] - 0.5) * TAU, np.floor(starts[:, 3] * KEYS)
+        return members.reshape(-1, size), starts.reshape(-1, size, 4)
 
-    def champion(self, genomes: np.ndarray, scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def champion(self, genomes: np.ndarray, scores: np.ndarray, ties: Any) -> np.ndarray:
         """The mean genome. Who is caught is mostly luck, and so is the best single score."""
         return genomes.mean(axis=0, dtype=float).astype(np.float32)
 

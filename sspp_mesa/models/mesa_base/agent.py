@@ -44,6 +44,17 @@ class SmartAgent(ContinuousSpaceAgent):
     AXES: ClassVar[tuple[str, ...]] = ("x", "y")
     model: Any
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A class attribute would hide the view of that name, so the agent would show one value and use another."""
+        super().__init_subclass__(**options)
+        bases = (base for base in cls.__mro__[1:] if issubclass(base, SmartAgent))
+        for name in (name for base in bases for name, value in vars(base).items() if isinstance(value, property)):
+            if not isinstance(getattr(cls, name), property):
+                raise InputError(
+                    f"{cls.__name__} defines `{name}`, which every agent already has. Use another name or, to give it "
+                    f"a value, write self.{name} = ... in __init__, after super().__init__(...)."
+                )
+
     def __init__(self, model: "SmartModel", genome: Any, rows: int) -> None:
         self._genome = model.default_genome() if genome is None else _one_genome(model, genome)
         self._state = np.zeros(rows, np.float32)
@@ -117,10 +128,12 @@ class SmartAgent(ContinuousSpaceAgent):
             _row_in_space(self)[:] = position
 
 
-def finite_number(name: str, value: Any, least: float = -1e30) -> float:
+def finite_number(name: str, value: Any, least: float = -1e30, most: float = 1e30) -> float:
     """`value`, if it can be written to an agent."""
-    if not isinstance(value, int | float | np.number) or not least <= value <= 1e30:
-        raise InputError(f"{name} = {value!r:.60}: it should be a finite number{', 0 or more' * (least == 0)}.")
+    value = value[()] if isinstance(value, np.ndarray) else value  # np.where gives an array of no dimensions
+    if not isinstance(value, int | float | np.number) or not least <= value <= most:
+        limits = f", from {least:g} to {most:g}" if most < 1e30 else ", 0 or more" * (least == 0)
+        raise InputError(f"{name} = {value!r:.60}: it should be a finite number{limits}.")
     return float(value)
 
 

@@ -1,6 +1,7 @@
 """What every Mesa model has: its experiment, its seed, its agents' genomes, and the record."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar
 
 import mesa
@@ -8,6 +9,7 @@ import numpy as np
 
 from sspp_mesa.brains.protocol import Brain, checked_genomes
 from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.models.mesa_base.agent import SmartAgent
 from sspp_mesa.models.mesa_base.champions import champion_for
 from sspp_mesa.models.mesa_base.collector import Collector
@@ -56,6 +58,12 @@ class SmartModel(mesa.Model):
         count = f"{len(self.living):,} of {len(self.particles):,} agents alive"
         state = "" if self.running else ", finished"
         return f"<{type(self).__name__} at step {self.steps:,}{state}: {count}, in {self.experiment!r}>"
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # A subclass may use these names for its own ends.
+        if name in _own_settings(self.__class__) and isinstance(value, int | float | str):
+            raise InputError(f"{name} is a setting, which is fixed. Make a new model, with {name}={value!r:.60}.")
+        super().__setattr__(name, value)
 
     @property
     def experiment(self) -> Any:
@@ -133,6 +141,13 @@ class SmartModel(mesa.Model):
         if isinstance(genomes, str) and genomes != RANDOM:
             raise InputError(f'genomes = "{genomes[:60]}": pass {self.brain.genes} genes, or "{RANDOM}".')
         return genomes if isinstance(genomes, str | None) else checked_genomes(self.brain, genomes).copy()
+
+
+@cache
+def _own_settings(kind: Any) -> frozenset[str]:
+    """Of one of the package's models, the settings that a user might take for attributes."""
+    names = kind.EXPERIMENT.model_fields.keys() - Experiment.model_fields.keys() - set(dir(kind))
+    return frozenset(names if kind.__module__.startswith("sspp_mesa.") else ())
 
 
 def _seed(rng: Any) -> Any:

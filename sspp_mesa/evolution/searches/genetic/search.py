@@ -40,10 +40,11 @@ class GeneticSearch:
 
     def _breed(self, genomes: np.ndarray, scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         experiment = self.experiment
-        chance = chances(scores, experiment)
+        wheel = chances(scores, experiment).cumsum()
+        wheel /= wheel[-1]
 
         def parents() -> np.ndarray:
-            return genomes.take(rng.choice(len(genomes), len(genomes), p=chance), axis=0)
+            return genomes.take(wheel.searchsorted(rng.random(len(genomes)), "right"), axis=0)
 
         children = parents()
         if experiment.crossover_rate:

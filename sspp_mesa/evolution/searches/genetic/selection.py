@@ -35,5 +35,9 @@ def _min_max(scores: np.ndarray) -> np.ndarray:
 
 def _by_rank(scores: np.ndarray, worst_to_best: np.ndarray) -> np.ndarray:
     """Hand out weights by rank, shared evenly among ties."""
+    order, weights = scores.argsort(), np.empty(len(scores))
+    if np.diff(scores[order]).all():  # no ties, which is twice as quick
+        weights[order] = worst_to_best
+        return weights
     _, level, ties = np.unique(scores, return_inverse=True, return_counts=True)
     return (np.add.reduceat(worst_to_best, np.cumsum(ties) - ties) / ties)[level]

@@ -89,7 +89,7 @@ def world_of(experiment: GroupExperiment) -> GroupWorld:
 
 @lru_cache(maxsize=16)
 def spots_in(arena: Arena) -> np.ndarray:
-    """Points all over the arena, (SPOTS, 2), among which kernels draw the hunter's start and each ambush."""
+    """Points all over the arena, (SPOTS, 2), to draw from quickly: a generation's starts, and each ambush."""
     return arena.draw_points(np.random.default_rng(0), SPOTS).astype(np.float32)
 
 

@@ -175,7 +175,7 @@ class Body(SmartAgent):
         if np.shape(values) != (len(Outputs._fields),):
             raise InputError(f"outputs = {values!r:.60}: it should be vertical, forward and yaw.")
         named = zip(Outputs._fields, values, strict=True)
-        self._choose({getattr(AT, name): finite_number(name, value) for name, value in named})
+        self._choose({getattr(AT, name): finite_number(name, value, -1, 1) for name, value in named})
 
     def _row(self, row: int) -> float:
         return self._group.bodies.item(self._line, row)

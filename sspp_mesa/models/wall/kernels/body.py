@@ -99,7 +99,7 @@ class Body(SmartAgent):
 
     @wall_distance.setter
     def wall_distance(self, value: float) -> None:
-        self._mislead(AT.distance, finite_number("wall_distance", value))
+        self._mislead(AT.distance, finite_number("wall_distance", value, least=0))
 
     @property
     def wall_angle(self) -> float:
