@@ -26,7 +26,7 @@ def rule_of(experiment: "WallExperiment", genomes: Any, bins: Bins = RULE_BINS) 
     Distance runs to the arena's largest clearance. With variable speed there is also `speed`, in px.
     """
     grid = _grid(experiment, bins)
-    turn, length = (np.concatenate(parts) for parts in zip(*_choices(experiment, genomes, grid), strict=True))
+    turn, length, _ = (np.concatenate(parts) for parts in zip(*_choices(experiment, genomes, grid), strict=True))
     rules = {"genome": np.arange(len(turn)).repeat(len(grid))}
     rules |= {name: np.tile(grid[name], len(turn)) for name in STATE} | {"turn": turn.ravel().astype(float)}
     rules |= {"speed": length.ravel().astype(float)} if experiment.variable_speed else {}
@@ -53,7 +53,7 @@ def mean_rule_of(experiment: "WallExperiment", genomes: Any, bins: Bins = RULE_B
     """`mean_rule(rule_of(experiment, genomes))`, in little memory for any number of genomes."""
     grid = _grid(experiment, bins)
     sums, count = np.zeros((3, len(grid))), 0
-    for turn, length in _choices(experiment, genomes, grid):
+    for turn, length, _ in _choices(experiment, genomes, grid):
         sums += [values.sum(axis=0, dtype=float) for values in (np.sin(turn), np.cos(turn), length)]
         count += len(turn)
     mean = grid.assign(**mean_and_spread(sums[0], sums[1], np.full(len(grid), count)))
@@ -66,7 +66,7 @@ def _grid(experiment: "WallExperiment", bins: Bins) -> pd.DataFrame:
     return state_grid(WallExperiment.require(experiment).geometry.clearance, bins)
 
 
-def _choices(experiment: "WallExperiment", genomes: Any, grid: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _choices(experiment: "WallExperiment", genomes: Any, grid: pd.DataFrame) -> Iterator[tuple[np.ndarray, ...]]:
     from sspp_mesa.brains.protocol import checked_genomes
     from sspp_mesa.models.wall.kernels.rules import choices
 

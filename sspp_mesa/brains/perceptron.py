@@ -47,7 +47,7 @@ class Perceptron:
     def layers(self, genomes: np.ndarray) -> Layers:
         """Views of the genomes' parts."""
         ends = self.hidden * np.cumsum([self.inputs, self.outputs, 1])
-        incoming, outgoing, *biases = np.split(genomes, ends, axis=-1)
+        incoming, outgoing, *biases = np.split(genomes[..., : ends[-1] + self.outputs], ends, axis=-1)
         each = genomes.shape[:-1]
         return Layers(incoming.reshape(*each, -1, self.hidden), outgoing.reshape(*each, -1, self.hidden), *biases)
 

@@ -118,7 +118,7 @@ def test_population_means_agree_with_float64(preset):
 def test_asking_a_brain_directly_agrees_with_float64():
     genomes = np.random.default_rng(0).uniform(-5, 5, (3, 13))
     distance, angle = np.meshgrid(np.linspace(0, 300, 17), np.linspace(-3, 3, 18))
-    turns, lengths = choices(REFERENCE, genomes, distance, angle)
+    turns, lengths, _ = choices(REFERENCE, genomes, distance, angle)
     for genome, ours in zip(genomes, turns, strict=True):
         exact = reference.turn(np.tile(genome, (distance.size, 1)), distance.ravel(), angle.ravel())
         assert ours.ravel() == approx(exact, abs=3e-5)

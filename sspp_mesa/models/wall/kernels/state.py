@@ -29,7 +29,7 @@ class Life(NamedTuple):
     live: int  # 1 while the next move counts, else 0
     scored: int  # 1 if the last move counted, else 0
     cell: int  # where the last move landed; one past the last cell if it did not count
-    key: int  # to its noise
+    key: int  # to its noise; negative for none in users' functions
     steps: int  # this and the rest are as in `Tallies`
     turn_cost: int
     effort: int

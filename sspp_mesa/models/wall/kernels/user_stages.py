@@ -77,7 +77,8 @@ def _of_lane(variant: Variant, code: UserCode, lanes: int, CHANNEL: int) -> Comp
         x, y, heading = s[at.x + i], s[at.y + i], s[at.heading + i] * F(TAU)
         distance, angle = s[at.distance + i], side * F(_signed(s[at.angle + i])) * F(TAU)
         turn, speed, age = side * s[life.last_turn + i] * F(TAU), s[life.last_speed + i], s[life.steps + i]
-        noise, cues = normal(s[life.key + i], age, CHANNEL), read_cues(s, i)[:]  # a plain tuple
+        noise = normal(s[life.key + i], age, CHANNEL) if s[life.key + i] >= F(0) else F(0)
+        cues = read_cues(s, i)[:]  # a plain tuple
         return F(function(x, y, heading, distance, angle, turn, speed, age, noise, *cues)) if is_inside else F(0)
 
     return of_lane
