@@ -8,19 +8,32 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa import analysis
-from sspp_mesa.analysis.animals import NEAR, HeldOutFits, fish_rule_of_each, held_out_fits, wall_turns
+from sspp_mesa.analysis.animals import LEAST, NEAR, wall_turns
+from sspp_mesa.analysis.wall_rule import HeldOutFits, WallRule, clear_turns, fit_wall_rule, held_out_fits
 from sspp_mesa.animals.groups import compare_groups
+from sspp_mesa.animals.nulls import baselines, wall_response
+from sspp_mesa.animals.units import with_units
+from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.runs.display import summary_html
 from sspp_mesa.tracks.loading import Recordings, Source, load_recordings
-from sspp_mesa.tracks.scenes import Scene, Trail, check_step, step_share
-from sspp_mesa.tracks.simulation import random_walks
-from sspp_mesa.tracks.tanks import RADIUS, Tank
+from sspp_mesa.tracks.scenes import Scene, check_step, step_share
+from sspp_mesa.tracks.tanks import RADIUS
 
 BINS = (10, 12)  # 0.1 R by 30°: an animal gives far fewer turns than a run does
 MOST_DETAILED = 50  # individuals that get tables of their own; all count in the pooled ones
+NO_WALL = "no wall"
+_LEAST_IN_CELL = 5  # turns, for a cell of the rule to have a mean
+
+
+def measured_rule(steps: pd.DataFrame) -> pd.DataFrame:
+    """`inferred_rule`, with no mean in cells of too few turns."""
+    rule = analysis.inferred_rule(steps, bins=BINS)
+    rule.loc[rule["count"] < _LEAST_IN_CELL, ["turn", "spread"]] = np.nan
+    return rule
+
 
 PATH_TABLES: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
-    "rule": lambda steps: analysis.inferred_rule(steps, bins=BINS),
+    "rule": measured_rule,
     "presence": lambda steps: analysis.presence(steps, bins=BINS),
     "turn_sizes": analysis.turn_sizes,
     "signed_turns": lambda steps: analysis.signed_turns(steps, near=NEAR, bins=36),
@@ -30,7 +43,10 @@ PATH_TABLES: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
 
 @dataclass(frozen=True)
 class Measurement:
-    """Lengths are in model px, where R is 300, and angles in radians, unless a column's name says otherwise."""
+    """A column's name carries its unit, except in `steps` and `tables`, which go wherever an agent's record does.
+
+    There, lengths are in model px, where R is 300, and angles are in radians.
+    """
 
     recordings: Recordings
     step: float  # as a share of R; for kicks, their median
@@ -55,6 +71,12 @@ class Measurement:
         table = self.wall_turns.astype({"individual": object}).fillna({"individual": "all together"})
         return summary_html(self._heading(), headline(self), *arena_doubts(self.arenas), table=table)
 
+    @property
+    def wall_response(self) -> str:
+        """One of "avoids the wall", "drawn to the wall", "none shown", "too few" and "no wall"."""
+        rule = self.fits.rule if self.fits else None
+        return wall_response(rule, self.baselines) if self.arenas["has_wall"].any() else NO_WALL
+
     def _heading(self) -> str:
         cut = "kicks" if self.kicks else f"steps of {self.step:.3g} R"
         return f"Measurement of {self.steps['individual'].nunique():,} animal(s): {len(self.steps):,} turns, in {cut}"
@@ -72,13 +94,16 @@ class Measurement:
             summary[f"turn_wall_{row.wall}_deg"] = row.turn_deg
             summary[f"turn_wall_{row.wall}_interval_deg"] = [row.low_deg, row.high_deg]
             summary[f"turns_wall_{row.wall}"] = row.turns
-        summary["baseline_following_deg"], summary["baseline_random_walk_deg"] = self.baselines["turn_away_deg"]
+        names = ("following", "random_walk", "slide", "bounce")
+        summary |= {f"baseline_{n}_deg": turn for n, turn in zip(names, self.baselines["turn_away_deg"], strict=True)}
+        summary["wall_response"] = self.wall_response
         if self.fits:
             summary["smallest_sufficient_net"] = self.fits.hidden
             summary["equation_2_1"] = {
                 "strength_deg": np.degrees(self.fits.fish.strength),
-                "strength_interval_deg": np.degrees(self.fits.fish_interval).tolist(),
+                "strength_interval_deg": np.degrees(self.fits.rule.interval).tolist(),
                 "length_r": self.fits.fish.length / RADIUS,
+                "turns": self.fits.rule.turns,
                 "held_out_r_squared": self.fits.table["r_squared"].iloc[-1],
             }
         tables = {"files": self.recordings.files, "arenas": self.arenas, "groups": self.groups}
@@ -86,7 +111,7 @@ class Measurement:
 
 
 def measure_tracks(
-    sources: Source | Sequence[Source],
+    sources: Source | Sequence[Source] | Recordings,
     step: float | str = 0.1,
     body_length: float | None = None,
     full: bool = False,
@@ -106,6 +131,14 @@ def measure_tracks(
     steps = _steps(scenes, asked)
     detailed = steps if full else _longest(steps, MOST_DETAILED)
     each, pooled = wall_turns(steps)
+    arenas = [scene.tank.in_model(scene.y_down).model_arena for scene in scenes]
+    in_any_order = _by_content(steps)
+    clear = clear_turns(in_any_order, arenas, share * RADIUS)
+    with one_blas_thread():  # more are slower on matrices this small
+        fits = held_out_fits(clear, arenas, share * RADIUS)
+        nulls = baselines(scenes, in_any_order, share, fits.rule if fits else None)
+        own = clear[clear["individual"].isin(detailed["individual"].unique())].groupby("individual", observed=True)
+        rules = {name: fit_wall_rule(turns, arenas, share * RADIUS) for name, turns in own}
     return Measurement(
         recordings=recordings,
         step=share,
@@ -113,10 +146,10 @@ def measure_tracks(
         steps=steps,
         arenas=describe_arenas(scenes),
         wall_turns=_individual_first(pd.concat([pooled, _in_order_of(steps, each)])),
-        baselines=_baselines(scenes[0], share, steps),
-        individuals=_individuals(steps, detailed),
+        baselines=nulls,
+        individuals=_individuals(steps, detailed, rules, nulls),
         tables=_path_tables(steps, detailed),
-        fits=held_out_fits(steps),
+        fits=fits,
         groups=groups,
     )
 
@@ -126,13 +159,8 @@ def describe_arenas(scenes: list[Scene]) -> pd.DataFrame:
     return pd.DataFrame([scene.description for scene in scenes])
 
 
-def following_turn(tank: Tank, step: float) -> float:
-    """Degrees a step, on average, of a mover that keeps 0.1 R from the wall: one whole turn in each lap."""
-    return 360 * step * tank.radius / tank.outline.buffer(-0.1 * tank.radius).length
-
-
 def _steps(scenes: list[Scene], step: float | None) -> pd.DataFrame:
-    """All scenes' steps, with each individual under a name of its own."""
+    """All scenes' steps, with each individual under a name of its own, and each scene a `recording`."""
     parts: list[pd.DataFrame] = []
     names: list[str] = []
     pieces = 0
@@ -143,7 +171,15 @@ def _steps(scenes: list[Scene], step: float | None) -> pd.DataFrame:
         pieces += len(scene.trail.starts)
         names += [str(name) if len(scenes) == 1 else f"{scene.name}: {name}" for name in own]
     steps = pd.concat(parts, ignore_index=True)
+    place = np.arange(len(scenes)).repeat([len(part) for part in parts])
+    steps.insert(0, "recording", pd.Categorical.from_codes(place, pd.Index([scene.name for scene in scenes])))
     return steps.assign(individual=pd.Categorical.from_codes(steps["individual"], names))
+
+
+def _by_content(steps: pd.DataFrame) -> pd.DataFrame:
+    """The recordings in an order that the files' order does not change, and so neither does any draw or split."""
+    place = steps["recording"].cat.codes.to_numpy()
+    return steps.iloc[np.argsort(np.bincount(place, steps["x"])[place], kind="stable")] if place.any() else steps
 
 
 def _longest(steps: pd.DataFrame, most: int) -> pd.DataFrame:
@@ -152,10 +188,26 @@ def _longest(steps: pd.DataFrame, most: int) -> pd.DataFrame:
     return steps if len(counts) <= most else steps[steps["individual"].isin(counts.index[:most])]
 
 
-def _individuals(steps: pd.DataFrame, detailed: pd.DataFrame) -> pd.DataFrame:
-    table = analysis.wall_following(steps, edge=NEAR)
-    table = table.join(analysis.far_field_noise(detailed).set_index("individual").add_prefix("far_turn_"), "individual")
-    return _in_order_of(steps, table.join(fish_rule_of_each(detailed).set_index("individual"), "individual"))
+def _individuals(
+    steps: pd.DataFrame, detailed: pd.DataFrame, rules: dict[str, WallRule | None], nulls: pd.DataFrame
+) -> pd.DataFrame:
+    table = analysis.wall_following(steps, edge=NEAR).set_index("individual")
+    walled = table["steps"] > 0
+    table.loc[table["steps"] < LEAST, table.columns.drop("steps")] = np.nan
+    table.loc[table["steps"] * table["edge_share"] < LEAST, ["parallel_share", "handedness"]] = np.nan
+    far = analysis.far_field_noise(detailed).set_index("individual")
+    far.loc[far["count"] < LEAST, far.columns.drop("count")] = np.nan
+    table = table.assign(steps=steps["individual"].value_counts()).join(far.add_prefix("far_turn_"))
+    fitted = {
+        name: (*np.degrees([rule.fish.strength, *rule.interval]), rule.fish.length / RADIUS)
+        for name, rule in rules.items()
+        if rule
+    }
+    columns = ["strength_deg", "strength_low_deg", "strength_high_deg", "length_r"]
+    table = table.join(pd.DataFrame(list(fitted.values()), list(fitted), columns, float))
+    verdicts = pd.Series({name: wall_response(rules.get(name), nulls) for name in far.index}, dtype=object)
+    table["wall_response"] = verdicts.reindex(table.index).where(walled, NO_WALL)
+    return with_units(_in_order_of(steps, table.rename_axis("individual").reset_index()))
 
 
 def _path_tables(steps: pd.DataFrame, detailed: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -174,19 +226,3 @@ def _in_order_of(steps: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
 
 def _individual_first(table: pd.DataFrame) -> pd.DataFrame:
     return table[["individual", *table.columns.drop("individual")]].reset_index(drop=True)
-
-
-def _baselines(scene: Scene, step: float, steps: pd.DataFrame) -> pd.DataFrame:
-    """The mean turn away from the wall that two movers get just by staying inside the first scene's arena."""
-    tank = scene.tank.in_model(scene.y_down)
-    open_water = steps["turn"][steps["wall_distance"] >= NEAR].to_numpy()
-    agreement = abs(np.exp(1j * open_water).mean()) if len(open_water) > 10 else 0.9
-    spread = np.sqrt(-2 * np.log(np.clip(agreement, 0.01, 0.995)))  # of the wrapped normal with that agreement
-    walks = random_walks(tank, step * RADIUS, np.full(120, spread), 400, np.random.default_rng(0))
-    trail = Trail(walks.real.ravel(), walks.imag.ravel(), np.arange(0, walks.size, walks.shape[1]), tank)
-    left, right = wall_turns(trail.steps(step))[1]["turn_deg"]
-    rows = [
-        ("following the wall at 0.1 R", following_turn(tank, step)),
-        (f"a random walk that stays inside, with turns of SD {np.degrees(spread):.0f}°", (right - left) / 2),
-    ]
-    return pd.DataFrame(rows, columns=["baseline", "turn_away_deg"])

@@ -1,22 +1,21 @@
 """The folder that `sspp tracks` writes."""
 
 import json
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from sspp_mesa.animals.measure import MOST_DETAILED, PATH_TABLES, Measurement, describe_arenas
-from sspp_mesa.animals.words import arena_doubts, headline, reading_notes, title_of
+from sspp_mesa.animals.measure import MOST_DETAILED, NO_WALL, PATH_TABLES, Measurement, describe_arenas
+from sspp_mesa.animals.units import with_units
+from sspp_mesa.animals.words import arena_doubts, headline, reading_notes, scope, title_of, verdict
 from sspp_mesa.files import replacing
 from sspp_mesa.plots import animals as figures
 from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.reports.output import Output
 from sspp_mesa.runs.storing import RUNS, folder_name
 from sspp_mesa.tracks.loading import Recordings
+from sspp_mesa.tracks.tanks import RADIUS
 
 MOST_STEPS_SAVED = 50_000
 FILES = [
@@ -33,43 +32,51 @@ def output_for(command: str, names: list[str], files: Sequence[Path], out: Path 
     return Output(folder, command, names, overwrite, inputs=files, numbered=out is None)
 
 
-def write_report(result: Measurement, out: str | PathLike[str], full: bool = False) -> Path:
+def write_report(
+    result: Measurement, out: str | PathLike[str], full: bool = False, opening: Callable[[Report], None] | None = None
+) -> Path:
     """Write `report.html`, `summary.json`, figures and tables in an empty folder, and return the page's path.
 
-    `steps.csv`, a row a turn, is left out above 50,000 rows unless `full`.
+    `steps.csv`, a row a turn, is left out above 50,000 rows unless `full`. `opening` adds the first sections.
     """
     report = Report(out, f"Tracks: {title_of(result.recordings)}")
-    report.note(headline(result))
+    if opening:
+        opening(report)
     add_recordings(report, result.recordings)
     unit = f"kicks, with a median length of {result.step:g} R" if result.kicks else f"steps of {result.step:g} R"
     report.section(
         "Turning near the wall",
         f"Paths were cut into {unit}, which gave {len(result.steps):,} turns. A longer step gives larger turns, so "
         "compare only at the same step. Positive is to the left, as seen on the video.",
-        "Staying inside a tank looks like avoidance. The grey lines show how far two movers turn away without "
-        "avoiding anything. Only a mean that lies clearly beyond them is evidence of more.",
+        "Staying inside a tank looks like avoidance. The grey lines show how far movers turn away that avoid nothing: "
+        "one follows the wall, and three have these animals' own turns, and draw again, slide or bounce when they "
+        "meet it. So the verdict rests on the turns made before contact: see The rule.",
+        scope(result),
     )
-    caption = "Circular means with 95% intervals, from blocks of turns. Animals with few turns are only tabled."
-    report.figure("wall_turns", figures.wall_turns_figure(result.wall_turns, result.baselines), caption)
+    if walled := result.wall_response != NO_WALL:
+        caption = "Circular means with 95% intervals. Animals with few turns are only tabled."
+        report.figure("wall_turns", figures.wall_turns_figure(result.wall_turns, result.baselines), caption)
     report.table("wall_turns", result.wall_turns, "Rows with no individual are pooled.")
-    report.table("baselines", result.baselines)
-    if len(result.steps):
+    report.table("baselines", result.baselines, "Each is cut into steps, measured and fitted as the animals are.")
+    if len(result.steps) and walled:
         _add_rule(report, result)
+    _add_habits(report, result)
     if len(result.groups):
         report.section(
             "Groups",
             "Medians over frames. Polarisation is 1 when all head the same way, and milling is 1 when all circle "
-            "their centre. The evolved schools have as many fish, up to 20, in open water. Their distances are in body "
+            "their centre. By chance, a pair has a polarisation of 0.71, and five have 0.39. "
+            "The evolved schools have as many fish, up to 20, in open water. Their distances are in body "
             "diameters; give --body-length to have the animals' in bodies too.",
         )
         report.figure("groups", figures.groups_figure(result.groups), "Medians with 95% intervals.", result.groups)
         report.table(None, result.groups.filter(regex="(?<!_low)(?<!_high)$"))
-    report.section("Individuals", "Lengths are in model px, where R is 300, and angles in radians unless named.")
+    report.section("Individuals", "Columns that end in r are shares of R, and in deg, degrees. A dash had too few turns.")
     report.table("individuals", result.individuals)
     if len(result.individuals) > MOST_DETAILED and not full:
         report.text(f"The {MOST_DETAILED} longest paths have fits and tables of their own; --full gives them to all.")
     if full or len(result.steps) <= MOST_STEPS_SAVED:
-        report.data("steps", result.steps, "Every turn, with what an agent would sense there.")
+        report.data("steps", with_units(result.steps), "Every turn, with what an agent would sense there.")
     else:
         report.text(f"Add --full to save every one of the {len(result.steps):,} turns as steps.csv.")
     write_summary(result.summary, report.folder)
@@ -84,7 +91,7 @@ def add_recordings(report: Report, recordings: Recordings) -> None:
     for doubt in arena_doubts(arenas):
         report.note(doubt)
     shown = f" The first {figures.MOST_ARENAS} are shown." if len(arenas) > figures.MOST_ARENAS else ""
-    caption = f"The wall (solid) should hug the path. The dashed line is 0.2 R inside it.{shown}"
+    caption = f"The wall (solid) should hug the path, with a dashed line 0.2 R inside. Dotted is no wall.{shown}"
     report.figure("arenas", figures.arenas_figure(recordings.scenes), caption)
     report.table("arenas", arenas, "R is the radius, or half the shorter side. Shares are of positions.")
     report.table("files", recordings.files, "Positions kept and dropped. No step spans a gap.")
@@ -98,24 +105,29 @@ def write_summary(summary: dict[str, Any], folder: Path) -> None:
 
 
 def _add_rule(report: Report, result: Measurement) -> None:
-    report.section("The rule")
-    caption = "The mean turn at each distance and angle to the wall. Grey cells have under five turns."
-    report.figure("rule", figures.rules_figure(result.pooled("rule"), result.fits), caption, result.tables["rule"])
+    report.section("The rule", verdict(result))
+    caption = "The mean turn at each distance and angle to the wall, forced turns included. Grey cells have too few."
+    figure = figures.rules_figure(result.pooled("rule"), result.fits, result.step)
+    report.figure("rule", figure, caption, with_units(result.tables["rule"]))
     if fits := result.fits:
-        low, high = np.degrees(fits.fish_interval)
         net = f"The smallest sufficient net has {fits.hidden} hidden neuron(s)."
         report.text(
-            f"Equation 2.1, turn = strength × sin(angle) × exp(−(distance / length)²), has a strength of "
-            f"{math.degrees(fits.fish.strength):.1f}° ({low:.1f} to {high:.1f}) at its fitted length of "
-            f"{result.summary['equation_2_1']['length_r']:.2f} R.",
-            net if fits.hidden else "No net predicts the turns better than one constant turn does.",
+            "Equation 2.1 is turn = strength × sin(angle) × exp(−(distance / length)²), and its fitted length is "
+            f"{fits.fish.length / RADIUS:.2f} R. It and the nets are fitted with the wall in the likelihood, to "
+            f"{fits.rule.turns:,} turns made clear of contact, so they show what the animals choose.",
+            net if fits.hidden else "No net predicts those turns better than one constant turn does.",
         )
-        caption = "R² on the held-out third of the turns. Sufficient is within two standard errors of the best net."
+        caption = (
+            "On a held-out third of the turns: the gain in log-likelihood a turn, and R², over a constant turn. "
+            "Sufficient is within two standard errors of the best net."
+        )
         report.table("fits", fits.table, caption)
-    else:
-        report.text("There are too few turns to fit a rule and test it. It takes 200.")
+
+
+def _add_habits(report: Report, result: Measurement) -> None:
     report.section("Presence and turns")
     pooled = map(result.pooled, ("presence", "turn_sizes", "signed_turns"))
-    report.figure("habits", figures.habits_figure(*pooled), "All animals pooled, as in figure 4 of the 2023 paper.")
+    if result.steps["wall_distance"].notna().any():
+        report.figure("habits", figures.habits_figure(*pooled), "All animals pooled, as in figure 4 of the 2023 paper.")
     for name in ("presence", "turn_sizes", "signed_turns", "small_turns"):
-        report.data(name, result.tables[name], "Pooled (no individual), then for each individual.")
+        report.data(name, with_units(result.tables[name]), "Pooled (no individual), then for each individual.")

@@ -21,7 +21,7 @@ _READING = (
         default="0.1",
         show_default=True,
         metavar="SHARE|kicks",
-        help="Step length, as a share of the arena's radius or half-width.",
+        help="Step length, as a share of the arena's radius or half-width. sspp tracks also takes one such as 0.5cm.",
     ),
     click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="[default: runs/<command>-<file>]"),
     options.overwrite,
@@ -36,6 +36,13 @@ _READING = (
     ),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it is ambiguous."),
     click.option("--encoding", metavar="NAME", help="Of text that is not Unicode, such as cp1252."),
+    click.option("--together", is_flag=True, help="The files are the animals of one video, a file each."),
+    click.option("--fill-gaps", default=0, metavar="FRAMES", help="Bridge gaps up to this long with straight lines."),
+    click.option("--smooth", default=1, metavar="POSITIONS", help="Average the path over this odd number."),
+    click.option("--fps", type=float, help="Frames a second.  [default: from the file's times]"),
+    click.option("--time-unit", type=click.Choice(["s", "ms", "min", "h"]), help="Of a time column that names none."),
+    click.option("--start", type=float, metavar="SECONDS", help="Leave out what comes before."),
+    click.option("--end", type=float, metavar="SECONDS", help="Leave out what comes from then on."),
 )
 
 
@@ -52,9 +59,43 @@ def _write_sample(path: Path, overwrite: bool) -> None:
     click.echo(f"Wrote three simulated fish. Next: sspp tracks {options.quoted(path)}")
 
 
+def _write_sheet(path: Path, sources: tuple[Path, ...], overwrite: bool, given: dict[str, Any]) -> None:
+    from sspp_mesa.plots.files import write_csv
+    from sspp_mesa.reports.output import FileOutput
+    from sspp_mesa.tracks.formats.columns import Choices
+    from sspp_mesa.tracks.sheet import draft_sheet
+
+    output = FileOutput(path, "sheet", overwrite)
+    columns = {name: given[name] for name in vars(Choices())}
+    table, skipped = draft_sheet(list(sources or [path.parent]), path, **columns)
+    guessed = ", ".join(filter(None, table["treatment"].unique()))
+    table = table.assign(**{name: given[name] for name in table if given.get(name) not in (None, "auto")})
+    with output.writing() as draft:
+        write_csv(table, draft)
+    for line in skipped:
+        click.echo(line)
+    click.echo(f"Wrote {len(table):,} recordings." + (f" Treatments, from their names: {guessed}." if guessed else ""))
+    click.echo(f"Check it and fill it in. Next: sspp tracks --sheet {options.quoted(path)}")
+
+
 @click.command("tracks")
 @click.argument("files", metavar="FILE...", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "--sheet",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.csv",
+    help="Measure the recordings that this lists, and compare their treatments.",
+)
+@click.option(
+    "--write-sheet",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.csv",
+    help="Write a first sheet for the folders or files given, and stop.",
+)
 @reading_options
+@click.option("--arena-cm", type=float, help="The arena's diameter or shorter side, for measures in cm.")
+@click.option("--bin", "bin_width", type=float, metavar="SECONDS", help="Of each time bin.  [default: about ten bins]")
+@click.option("--still", type=float, metavar="SPEED", help="Slower is still, in cm/s.  [default: 0.02 R a second]")
 @click.option(
     "--write-sample",
     "sample",
@@ -65,26 +106,44 @@ def _write_sample(path: Path, overwrite: bool) -> None:
 @click.option("--body-length", type=float, help="In the file's units, to compare neighbour distance with schools'.")
 @click.option("--full", is_flag=True, help="Detail every animal above 50, and write steps.csv above 50,000 rows.")
 def command(
-    files: tuple[Path, ...], out: Path | None, overwrite: bool, sample: Path | None, full: bool, **reading: Any
+    files: tuple[Path, ...],
+    sheet: Path | None,
+    write_sheet: Path | None,
+    out: Path | None,
+    overwrite: bool,
+    sample: Path | None,
+    full: bool,
+    **reading: Any,
 ) -> None:
-    """Measure real animals as evolved agents are measured.
+    """Measure real animals as evolved agents are measured, and compare treatments.
 
     Reads any table with x and y columns, and the files of DeepLabCut, SLEAP, idTracker, idtracker.ai, TRex,
     FastTrack, ToxTrac, AnimalTA and EthoVision.
     """
     if sample is not None:
         return _write_sample(sample, overwrite)
-    if not files:
-        raise click.UsageError("Give one or more FILEs, or --write-sample FILE.csv for one to try.")
-    from sspp_mesa.animals.measure import measure_tracks
-    from sspp_mesa.animals.report import FILES, output_for, write_report
+    if write_sheet is not None:
+        return _write_sheet(write_sheet, files, overwrite, reading)
+    if bool(files) == bool(sheet):
+        raise click.UsageError("Give either FILEs or --sheet. For a file to try, use --write-sample FILE.csv.")
+    if folders := [file for file in files if file.is_dir()]:
+        raise click.UsageError(f"{folders[0]} is a folder. Add --write-sheet recordings.csv to list its files.")
+    from sspp_mesa.animals.report import output_for
+    from sspp_mesa.animals.study import measure_study
+    from sspp_mesa.animals.study_report import FILES, findings, write_study
     from sspp_mesa.animals.words import arena_doubts, headline, reading_notes
+    from sspp_mesa.tracks.sheet import read_sheet
 
-    output = output_for("tracks", FILES, files, out, overwrite)
-    result = measure_tracks(files, full=full, **reading)
+    rows = read_sheet(sheet, reading["encoding"]) if sheet else []
+    inputs = [sheet, *(Path(str(row.file)) for row in rows)] if sheet else files
+    output = output_for("tracks", FILES, inputs, out, overwrite)
+    study = measure_study(rows or files, full=full, **reading)
+    result = study.measurement
     with output.writing() as folder:
-        page = write_report(result, folder, full)
+        page = write_study(study, folder, full)
     arenas = [f"{row.recording}: arena {row.arena} ({row.source})." for row in result.arenas.head(12).itertuples()]
     for line in (*reading_notes(result.recordings), *arenas, *arena_doubts(result.arenas), headline(result)):
+        click.echo(line)
+    for line in (*study.notes, *findings(study)):
         click.echo(line)
     click.echo(f"Report: {output.folder / page.name}")

@@ -50,7 +50,7 @@ def find_head(text: TextIO, choices: Choices) -> Head:
     lines = [line for _ in range(HEAD_LINES) if (line := text.readline(LINE_CHARACTERS))]
     if any("\0" in line or len(line) == LINE_CHARACTERS for line in lines):
         raise InputError("it is not a text table, nor named .h5, .npy, .npz, .mat or .xlsx. Export it as CSV.")
-    splits = {mark: _split(lines, mark) for mark in DELIMITERS if any(mark in line for line in lines)}
+    splits = {mark: split_rows(lines, mark) for mark in DELIMITERS if any(mark in line for line in lines)}
     for find in (_named_head, _bare_head):
         for delimiter, rows in splits.items():
             if head := find(rows, delimiter, choices):
@@ -65,7 +65,7 @@ def find_head(text: TextIO, choices: Choices) -> Head:
     )
 
 
-def _split(lines: list[str], delimiter: str) -> Rows:
+def split_rows(lines: list[str], delimiter: str) -> Rows:
     lines = [line.removeprefix("# ") for line in lines]  # as NumPy writes a header
     reader = csv.reader(
         map(str.strip, lines) if delimiter == " " else lines, delimiter=delimiter, skipinitialspace=True

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -20,21 +21,26 @@ from sspp_mesa.tracks.formats.tables import read_body
 
 def read_workbook(path: Path, choices: Choices) -> pd.DataFrame:
     """Every sheet that holds positions. EthoVision writes one for each animal."""
-    _check_size(path)
     parts, arenas, refusals = {}, [], []
-    with CalamineWorkbook.from_path(path) as book:
-        for name in [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]:
-            text = _as_text(book, name)
-            try:
-                head = find_head(text, choices)
-            except InputError as refusal:
-                refusals.append(refusal)
-                continue
-            parts[name] = read_body(text, head, choices)
-            arenas.append(head.notes.get("arenaname", name))
+    for name, text in sheet_texts(path):
+        try:
+            head = find_head(text, choices)
+        except InputError as refusal:
+            refusals.append(refusal)
+            continue
+        parts[name] = read_body(text, head, choices)
+        arenas.append(head.notes.get("arenaname", name))
     if not parts:
         raise refusals[0] if refusals else NoPositions()
     return join(parts, arenas)
+
+
+def sheet_texts(path: Path) -> Iterator[tuple[str, io.StringIO]]:
+    """Each worksheet's name and text."""
+    _check_size(path)
+    with CalamineWorkbook.from_path(path) as book:
+        for name in [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]:
+            yield name, _as_text(book, name)
 
 
 def _as_text(book: CalamineWorkbook, name: str) -> io.StringIO:
