@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt
 from sspp_mesa.explorer import library
 from sspp_mesa.explorer.visitor import Visitor, call
 
-PAGE_OF = {"wall": "watch", "school": "fish"}  # where each model's runs are shown
+PAGE_OF = {"wall": "watch", "school": "fish", "group": "groups"}  # where each model's runs are shown
 FileName = Annotated[str, Field(max_length=300)]
 
 

@@ -7,7 +7,7 @@ from solara.server.kernel_context import without_context
 
 from sspp_mesa.explorer import pages
 
-_ORDER = ("watch", "evolve", "compare", "fish", "animals", "lessons")
+_ORDER = ("watch", "evolve", "compare", "groups", "fish", "animals", "lessons")
 
 
 def warm_up_in_background() -> None:

@@ -7,7 +7,7 @@ import { copy } from "./files.js";
 import { LessonPanel } from "./lesson-panel.js";
 import { readLink, writeLink } from "./link.js";
 
-const TITLES = { watch: "Watch", evolve: "Evolve", compare: "Compare", fish: "Fish", animals: "Animals", lessons: "Lessons" };
+const TITLES = { watch: "Watch", evolve: "Evolve", compare: "Compare", fish: "Fish", groups: "Groups", animals: "Animals", lessons: "Lessons" };
 const pages = {};
 let current = null;
 let linkTimer = null;

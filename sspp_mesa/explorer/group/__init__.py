@@ -1,0 +1,1 @@
+"""What the Groups page shows of the group model."""
