@@ -80,6 +80,8 @@ class GroupModel(ArenaModel):
         return draw_starts(self.experiment, self.rng, 1, 1)[0, 0]
 
     def disturb(self) -> None:
+        for agent in self.living if self._is_settled and not self._is_stepping else ():
+            agent.reconsider(is_recorded=False)
         self._is_settled = False
 
     def settle(self) -> None:
