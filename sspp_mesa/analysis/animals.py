@@ -1,141 +1,123 @@
-"""What real animals need beyond the agents' analysis: intervals, and fits judged on turns that they have not seen.
+"""What real animals need beyond the agents' analysis: intervals that count only what is independent.
 
-Successive turns are alike, so the unit of every interval and split is a block of them, never a single turn.
+Successive turns are alike, and so are animals that share a tank. So the unit of an interval is a stretch of time, an
+animal or a tank, whichever gives the widest, and never a single turn.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from sspp_mesa.analysis.angles import circular_mean
-from sspp_mesa.analysis.fits import FishRule, Net, fit_fish_rule, fit_nets, r_squared
 from sspp_mesa.analysis.geometry import reach_of
-from sspp_mesa.analysis.tables import REACH, STATE, individuals, ratio
-from sspp_mesa.geometry.angles import wrapped
+from sspp_mesa.analysis.tables import REACH, individuals, ratio
 
 _NEAR_SHARE = 0.2  # of the reach
 NEAR = _NEAR_SHARE * REACH
-LEAST_TO_FIT = 200  # turns
-_MOST_FITTED = 200_000
+TOO_FEW = "too few"
+LEAST = 10  # turns or frames, for a mean of them
+LEAST_REPLICATES = 3  # animals or tanks, for an interval over them
 _LEAST_BLOCK = 20
 
 
-def blocks(who: np.ndarray) -> np.ndarray:
-    """Number runs of successive rows from 0: √n long for an individual with n rows, and at least 20."""
-    firsts = np.flatnonzero(np.diff(who, prepend=-1))
-    counts = np.diff(firsts, append=len(who))
-    place = np.arange(len(who)) - firsts.repeat(counts)
-    return np.cumsum(place % np.maximum(np.sqrt(counts).astype(int), _LEAST_BLOCK).repeat(counts) == 0) - 1
+def blocks(steps: pd.DataFrame) -> np.ndarray:
+    """Number stretches of time from 0, each shared by all the animals of a `recording`.
+
+    A stretch holds √n of each animal's n turns, and at least 20.
+    """
+    who = _numbered(steps, "individual")
+    if "recording" not in steps:
+        return _runs(who)
+    tank, order, block = _numbered(steps, "recording"), in_time(steps), np.empty(len(steps), int)
+    block[order] = _runs(tank[order], np.bincount(tank[np.unique(who, return_index=True)[1]]))
+    return block
+
+
+def in_time(steps: pd.DataFrame) -> np.ndarray:
+    """The rows in order of `recording`, and then of `frame`."""
+    return np.lexsort((steps["frame"].to_numpy(), _numbered(steps, "recording")))
+
+
+def replicates(steps: pd.DataFrame) -> list[np.ndarray]:
+    """Each way of numbering the rows' independent units: `blocks`, and with three or more, animals and tanks."""
+    return [blocks(steps), *_wholes(steps)]
+
+
+def half_width(pulls: np.ndarray) -> float:
+    """Half a 95% Student interval, from how far each independent unit pulls the estimate. NaN with only one."""
+    return float(_half_widths(pulls @ pulls, len(pulls)))
 
 
 def wall_turns(steps: pd.DataFrame, near: float | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The circular mean turn under `near` px from the wall, for each side that it is on: by individual, and pooled.
 
     Each has `wall` ("left" or "right"), `turns`, and `turn_deg` (positive to the left) with a 95% interval from
-    `low_deg` to `high_deg`. With three or more animals, the pooled interval also allows for how they differ.
-    By default `near` is a fifth of the greatest distance from a wall.
+    `low_deg` to `high_deg`. Under ten turns, or with an interval of a whole circle, `note` says "too few" in their
+    place. Three or more tanks count equally. By default `near` is a fifth of the greatest distance from a wall.
     """
     near = _NEAR_SHARE * reach_of(steps) if near is None else near
     who, names = individuals(steps)
-    block, turn = blocks(who), steps["turn"].to_numpy()
+    own, block, turn = _runs(who), blocks(steps), steps["turn"].to_numpy()
     each, pooled = [], []
     for wall, sign in (("left", -1), ("right", 1)):
         rows = ((steps["wall_distance"] < near) & (steps["wall_angle"] * sign > 0)).to_numpy()
-        each.append(_means(turn[rows], who[rows], len(names), block[rows]).assign(wall=wall, individual=names))
-        units = [block[rows], who[rows]] if len(np.unique(who[rows])) >= 3 else [block[rows]]
-        options = [_means(turn[rows], np.zeros(rows.sum(), int), 1, unit) for unit in units]
-        pooled.append(max(options, key=lambda table: table["high_deg"][0]).assign(wall=wall))
-    columns = ["wall", "turns", "turn_deg", "low_deg", "high_deg"]
+        each.append(_means(turn[rows], who[rows], len(names), [own[rows]]).assign(wall=wall, individual=names))
+        units = [block[rows], *_wholes(steps[rows])]
+        weight = _tanks_alike(turn[rows], _numbered(steps[rows], "recording"))
+        pooled.append(_means(turn[rows], np.zeros(rows.sum(), int), 1, units, weight).assign(wall=wall))
+    columns = ["wall", "turns", "turn_deg", "low_deg", "high_deg", "note"]
     by_individual = pd.concat(each).sort_index(kind="stable")[["individual", *columns]]
     return by_individual.reset_index(drop=True), pd.concat(pooled, ignore_index=True)[columns]
-
-
-def _means(turn: np.ndarray, group: np.ndarray, groups: int, unit: np.ndarray) -> pd.DataFrame:
-    """Each group's circular mean, with a cluster-robust Student interval. A unit lies within one group."""
-    sines, cosines, count = (np.bincount(group, weights, groups) for weights in (np.sin(turn), np.cos(turn), None))
-    mean = np.where(count > 0, np.arctan2(sines, cosines), np.nan)
-    _, first, member = np.unique(unit, return_index=True, return_inverse=True)
-    pulls = np.bincount(member, np.sin(turn - mean[group]), len(first))
-    units = np.bincount(group[first], minlength=groups)
-    spread = np.sqrt(np.bincount(group[first], pulls**2, groups) * ratio(units, units - 1))
-    half = np.minimum(stdtrit(np.maximum(units - 1, 1), 0.975) * ratio(spread, np.hypot(sines, cosines)), np.pi)
-    turn_deg, low, high = np.degrees([mean, mean - half, mean + half])
-    return pd.DataFrame({"turns": count, "turn_deg": turn_deg, "low_deg": low, "high_deg": high})
-
-
-@dataclass(frozen=True)
-class HeldOutFits:
-    """Rules fitted on two blocks in three, and judged on the third."""
-
-    table: pd.DataFrame  # a row a model: its held-out `r_squared`, the `se` of its gap to the best, `sufficient`
-    fish: FishRule
-    fish_interval: tuple[float, float]  # of its strength at the fitted length, radians
-    nets: list[Net]
-    hidden: int  # of the smallest sufficient net; 0 if one constant turn does as well
-
-
-def held_out_fits(steps: pd.DataFrame, most: int = 6) -> HeldOutFits | None:
-    """Equation 2.1, and nets of 1 to `most` hidden neurons. None with under 200 turns.
-
-    Single turns are mostly noise, so no R² is high. A model is sufficient if it is within two standard errors of
-    the best net on the held-out blocks.
-    """
-    block = blocks(individuals(steps)[0])
-    if len(steps) < LEAST_TO_FIT:
-        return None
-    block, skipped = np.divmod(block, len(steps) // _MOST_FITTED + 1)
-    samples, block = steps.loc[skipped == 0, [*STATE, "turn"]], block[skipped == 0]
-    out = block % 3 == 2
-    seen, unseen = samples[~out], samples[out]
-    reach = reach_of(steps)
-    fish, nets = fit_fish_rule(seen, reach), fit_nets(seen, most, reach, restarts=2)
-    distance, angle, turn = unseen.to_numpy().T
-    fits: list[Net | FishRule] = [*nets, fish]
-    guesses = [circular_mean(seen["turn"].to_numpy()), *(fit.predict(distance, angle) for fit in fits)]
-    errors = np.array([np.bincount(block[out] // 3, wrapped(turn - guess) ** 2) for guess in guesses])
-    total = max(np.sum(wrapped(turn - circular_mean(turn)) ** 2), 1e-12)
-    gaps = errors - errors[errors[:-1].sum(axis=1).argmin()]
-    se = gaps.std(axis=1, ddof=1) * np.sqrt(gaps.shape[1])
-    table = pd.DataFrame(
-        {
-            "model": ["constant turn", *(f"net of {net.hidden}" for net in nets), "equation 2.1"],
-            "parameters": [1, *(len(net.genome) for net in nets), 2],
-            "r_squared": 1 - errors.sum(axis=1) / total,
-            "se": se / total,
-            "sufficient": gaps.sum(axis=1) <= 2 * se + 0.001 * total,
-        }
-    )
-    interval = _strength_interval(fish, seen, block[~out])
-    return HeldOutFits(table, fish, interval, nets, int(table["sufficient"].argmax()))
-
-
-def _strength_interval(fish: FishRule, steps: pd.DataFrame, block: np.ndarray) -> tuple[float, float]:
-    """Cluster-robust, with the length held at its fit: a short length trades off against any strength."""
-    distance, angle, turn = steps.to_numpy().T
-    shape = FishRule(1.0, fish.length).predict(distance, angle)
-    pulls = np.bincount(pd.factorize(block)[0], shape * wrapped(turn - fish.strength * shape))
-    half = stdtrit(len(pulls) - 1, 0.975) * np.sqrt(len(pulls)) * pulls.std(ddof=1) / max(shape @ shape, 1e-12)
-    return fish.strength - half, fish.strength + half
-
-
-def fish_rule_of_each(steps: pd.DataFrame) -> pd.DataFrame:
-    """Equation 2.1 for each individual with 200 turns or more, fitted and judged as in `held_out_fits`."""
-    rows, reach = [], reach_of(steps)
-    for name, own in steps.groupby("individual", observed=True):
-        if len(own) >= LEAST_TO_FIT:
-            out = blocks(np.zeros(len(own), int)) % 3 == 2
-            fish = fit_fish_rule(own[~out], reach)
-            rows.append((name, np.degrees(fish.strength), fish.length / reach, r_squared(fish, own[out])))
-    return pd.DataFrame(rows, columns=["individual", "strength_deg", "length_r", "held_out_r_squared"])
 
 
 def block_median(values: np.ndarray) -> tuple[float, float, float]:
     """The median of a series, and a 95% interval from how the medians of ten successive stretches differ."""
     values = values[np.isfinite(values)]
-    if len(values) < 10:
-        return (float(np.median(values)) if len(values) else np.nan), np.nan, np.nan
-    half = stdtrit(9, 0.975) * np.std([np.median(part) for part in np.array_split(values, 10)], ddof=1) / np.sqrt(10)
-    middle = float(np.median(values))
+    if len(values) < LEAST:
+        return np.nan, np.nan, np.nan
+    parts = np.array([np.median(part) for part in np.array_split(values, 10)])
+    middle, half = float(np.median(values)), half_width((parts - parts.mean()) / len(parts))
     return middle, middle - half, middle + half
+
+
+def _numbered(steps: pd.DataFrame, name: str) -> np.ndarray:
+    return pd.factorize(steps[name])[0] if name in steps else np.zeros(len(steps), int)
+
+
+def _wholes(steps: pd.DataFrame) -> list[np.ndarray]:
+    units = (_numbered(steps, name) for name in ("individual", "recording"))
+    return [unit for unit in units if unit.max(initial=0) + 1 >= LEAST_REPLICATES]
+
+
+def _runs(who: np.ndarray, animals: np.ndarray | int = 1) -> np.ndarray:
+    firsts = np.flatnonzero(np.diff(who, prepend=-1))
+    counts = np.diff(firsts, append=len(who))
+    length = animals * np.maximum(np.sqrt(counts / animals).astype(int), _LEAST_BLOCK)
+    return np.cumsum((np.arange(len(who)) - firsts.repeat(counts)) % length.repeat(counts) == 0) - 1
+
+
+def _half_widths(squared_pulls: np.ndarray, units: np.ndarray | int) -> np.ndarray:
+    return stdtrit(np.maximum(units - 1, 1), 0.975) * np.sqrt(squared_pulls * ratio(units, units - 1))
+
+
+def _tanks_alike(turn: np.ndarray, tank: np.ndarray) -> np.ndarray | float:
+    """Weights that make each tank's turns sum to a unit vector, unless they are too few to have a direction."""
+    lengths = np.hypot(np.bincount(tank, np.sin(turn)), np.bincount(tank, np.cos(turn)))
+    return 1 / np.maximum(lengths, LEAST)[tank] if len(lengths) >= LEAST_REPLICATES else 1.0
+
+
+def _means(
+    turn: np.ndarray, group: np.ndarray, groups: int, units: list[np.ndarray], weight: np.ndarray | float = 1.0
+) -> pd.DataFrame:
+    """Each group's circular mean, with the widest of the cluster-robust intervals. A unit lies within one group."""
+    sines, cosines = (np.bincount(group, weight * part(turn), groups) for part in (np.sin, np.cos))
+    count = np.bincount(group, minlength=groups)
+    mean, half = np.arctan2(sines, cosines), np.full(groups, np.nan)
+    pull = weight * np.sin(turn - mean[group]) / np.maximum(np.hypot(sines, cosines), 1e-12)[group]
+    for unit in units:
+        _, first, member = np.unique(unit, return_index=True, return_inverse=True)
+        squared = np.bincount(group[first], np.bincount(member, pull, len(first)) ** 2, groups)
+        half = np.fmax(half, _half_widths(squared, np.bincount(group[first], minlength=groups)))
+    few = (count < LEAST) | (half >= np.pi)
+    turn_deg, low, high = np.degrees(np.where(few, np.nan, [mean, mean - half, mean + half]))
+    note = np.select([few, np.isnan(half)], [TOO_FEW, f"{TOO_FEW} for an interval"], "")
+    return pd.DataFrame({"turns": count, "turn_deg": turn_deg, "low_deg": low, "high_deg": high, "note": note})

@@ -5,7 +5,7 @@ is one. Errors are taken the short way round the circle. `reach`, the greatest d
 that of the samples' arena.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -121,6 +121,13 @@ def fit_nets(
     with one_blas_thread():  # more are slower on matrices this small, and would round differently
         genomes = best_genomes(rough, fine, most, restarts, np.random.default_rng(seed))
     return [Net(genome, hidden, reach, angle_input, max_turn) for hidden, genome in enumerate(genomes, 1)]
+
+
+def refitted(net: Net, samples: pd.DataFrame) -> Net:
+    """The net after a short descent on samples that are much like those it was fitted to."""
+    cells = in_cells(_samples(samples), net.reach, _FISH_BINS)
+    inputs = _inputs(cells.distance, cells.angle, net.reach, net.angle_input)
+    return replace(net, genome=Descent(inputs, cells.turn, cells.weight, net.max_turn).improve(net.genome[None], 10)[0])
 
 
 def cognitive_difficulty(rule: pd.DataFrame | None = None, most: int = 6, **options: Any) -> pd.DataFrame:

@@ -111,6 +111,28 @@ def positions(record: pd.DataFrame, *extra: str) -> pd.DataFrame:
     return rows.assign(gap=gap)
 
 
+def tracked_headings(record: pd.DataFrame) -> pd.DataFrame:
+    """The record's `positions`, with a `heading` that tracking noise does not swamp.
+
+    It is that of p[t+k] - p[t-k], for the least k of 1, 2, 4, ... 32 at which the animal has moved eight times the
+    noise of that difference. An animal that is still, or is lost within those frames, has NaN.
+    """
+    rows = positions(record)
+    gap, points = rows.pop("gap"), (rows["x"] + 1j * rows["y"]).to_numpy()
+    piece, heading = np.cumsum((gap != gap.min()).to_numpy()), np.full(len(rows), np.nan)
+    # Fourth differences hold little of any smooth movement, and 70 times the variance of white noise on each axis.
+    rough = np.abs(np.diff(points, 4))[piece[4:] == piece[:-4]]
+    noise = np.median(rough) / np.sqrt(70 * 2 * np.log(2)) if len(rough) else 0
+    left = np.arange(len(rows))
+    for k in 2 ** np.arange(6):
+        left = left[(left >= k) & (left < len(rows) - k)]
+        left = left[piece[left - k] == piece[left + k]]
+        move = points[left + k] - points[left - k]
+        moved = np.abs(move) > 8 * np.sqrt(2) * noise
+        heading[left[moved]], left = np.angle(move[moved]), left[~moved]
+    return rows.assign(heading=heading)
+
+
 def _rows(record: pd.DataFrame) -> pd.DataFrame:
     """The record's `positions`, with the unit heading as `east` and `north`."""
     rows = positions(record)

@@ -71,7 +71,9 @@ def write_report(
         )
         report.figure("groups", figures.groups_figure(result.groups), "Medians with 95% intervals.", result.groups)
         report.table(None, result.groups.filter(regex="(?<!_low)(?<!_high)$"))
-    report.section("Individuals", "Columns that end in r are shares of R, and in deg, degrees. A dash had too few turns.")
+    report.section(
+        "Individuals", "Columns that end in r are shares of R, and in deg, degrees. A dash had too few turns."
+    )
     report.table("individuals", result.individuals)
     if len(result.individuals) > MOST_DETAILED and not full:
         report.text(f"The {MOST_DETAILED} longest paths have fits and tables of their own; --full gives them to all.")

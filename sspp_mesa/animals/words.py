@@ -35,7 +35,7 @@ def verdict(result: Measurement) -> str:
     return {
         AVOIDS: f"The wall is avoided: {strength}, above any such walker's.",
         DRAWN: f"The animals are drawn to the wall: {strength}, below any such walker's.",
-        NOT_SHOWN: f"There is no evidence of a wall sense: {strength}.",
+        NOT_SHOWN: f"Avoidance is not shown: {strength}, too like such a walker's to tell.",
     }[result.wall_response]
 
 
@@ -77,7 +77,10 @@ def arena_doubts(arenas: pd.DataFrame) -> list[str]:
     leaky = arenas[arenas["share_outside"] > 0.2]
     doubts = [
         (unsure, "the path does not show a wall, so the fitted outline is only the path's own extent"),
-        (roomy, "the path comes near under a fifth of the given wall, as if the arena were in other units than the file"),
+        (
+            roomy,
+            "the path comes near under a fifth of the given wall, as if the arena were in other units than the file",
+        ),
         (leaky, "over a fifth of the positions are outside the arena"),
     ]
     return [

@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sspp_mesa.analysis.animals import HeldOutFits
+from sspp_mesa.analysis.tables import REACH
+from sspp_mesa.analysis.wall_rule import AHEAD, MARGIN, HeldOutFits
 from sspp_mesa.plots.maps import draw_presence, draw_rule, turn_limit
 from sspp_mesa.plots.panels import draw_histogram
 from sspp_mesa.plots.style import COLOURS, GREY, add_legend, new_figure, new_panels, plain, set_title
@@ -19,7 +20,6 @@ MOST_ARENAS = 24
 _MOST_JOINED, _MOST_DOTS = 100_000, 30_000  # positions in the whole figure
 _MOST_ANIMALS = 16
 _LEAST_SHOWN = 30  # turns on one side, for an animal to get a row of its own
-_LEAST_TURNS = 5  # in a cell of the rule, or its mean is left grey
 
 
 def arenas_figure(scenes: list["Scene"]) -> Figure:
@@ -36,12 +36,16 @@ def arenas_figure(scenes: list["Scene"]) -> Figure:
             alone = len(scenes) == 1  # each rasterised artist takes a whole page of pixels
             ax.plot(x[::every], y[::every], ".", color=COLOURS[0], markersize=1.5, markeredgewidth=0, rasterized=alone)
         outline = scene.tank.outline
-        ax.plot(*outline.exterior.xy, color=COLOURS[5], linewidth=1.8)
-        for zone in getattr(inner := outline.buffer(-0.2 * scene.tank.radius), "geoms", [inner]):
-            ax.plot(*zone.exterior.xy, color=COLOURS[5], linewidth=1, linestyle="--")
+        if scene.has_wall:
+            ax.plot(*outline.exterior.xy, color=COLOURS[5], linewidth=1.8)
+            for zone in getattr(inner := outline.buffer(-0.2 * scene.tank.radius), "geoms", [inner]):
+                ax.plot(*zone.exterior.xy, color=COLOURS[5], linewidth=1, linestyle="--")
+        else:
+            ax.plot(*outline.exterior.xy, color=GREY, linewidth=1, linestyle=":")
         ax.set(aspect="equal", xlabel="x (the file's units)", ylabel=f"y, {'down' if scene.y_down else 'up'}")
         ax.yaxis.set_inverted(scene.y_down)
-        set_title(ax, f"{scene.name}\n{scene.tank.shape}, {scene.tank.source}".replace(", file", ", from the file"))
+        kind = f"{scene.tank.shape}, {scene.tank.source}".replace(", file", ", from the file")
+        set_title(ax, f"{scene.name}\n{kind if scene.has_wall else 'no wall seen'}")
     return figure
 
 
@@ -57,25 +61,25 @@ def wall_turns_figure(turns: pd.DataFrame, baselines: pd.DataFrame) -> Figure:
         error = (rows["high_deg"] - rows["turn_deg"]).fillna(0)
         place = np.arange(len(names)) + (i - 0.5) * 0.2
         ax.errorbar(rows["turn_deg"], place, xerr=error, fmt="os"[i], color=colour, label=f"wall on the {wall}")
-    for (name, turn), dashes in zip(baselines.to_numpy(), ("--", ":"), strict=True):
-        ax.axvline(turn, color=GREY, linestyle=dashes, label=f"{name}: ±{turn:.1f}°")
-        ax.axvline(-turn, color=GREY, linestyle=dashes)
+    for row, dashes in zip(baselines.itertuples(), ("-", "--", "-.", ":"), strict=True):
+        if np.isfinite(turn := row.turn_away_deg):
+            ax.axvline(turn, color=GREY, linestyle=dashes, linewidth=1, label=f"{row.baseline}: ±{turn:.1f}°")
+            ax.axvline(-turn, color=GREY, linestyle=dashes, linewidth=1)
     ax.axvline(0, color="black", linewidth=0.6)
     ax.set_yticks(range(len(names)), [plain(name[-30:]) for name in names])
     ax.set(ylim=(len(names) - 0.4, -0.6), xlabel="Mean turn within 0.2 R of the wall (°): right ← 0 → left")
-    figure.legend(loc="outside upper center", ncols=2, fontsize=8, frameon=False)
+    figure.legend(loc="outside upper center", ncols=3, fontsize=8, frameon=False)
     return figure
 
 
-def rules_figure(rule: pd.DataFrame, fits: HeldOutFits | None) -> Figure:
-    """The rule that the paths show, beside equation 2.1 and the smallest sufficient net."""
-    rule = rule.assign(turn=rule["turn"].where(rule["count"] >= _LEAST_TURNS))
+def rules_figure(rule: pd.DataFrame, fits: HeldOutFits | None, step: float) -> Figure:
+    """The rule that the paths show, beside equation 2.1 and the smallest sufficient net. `step` is a share of R."""
     rules = {"The animals' mean turn": rule}
     if fits:
-        rules["Equation 2.1"] = fits.fish.rule()
+        rules["Equation 2.1"] = _where_fitted(fits.fish.rule(), step)
         net = fits.nets[max(fits.hidden, 1) - 1]
         rules[f"Net of {net.hidden}, " + ("the smallest sufficient" if fits.hidden else "no better than none")] = (
-            net.rule()
+            _where_fitted(net.rule(), step)
         )
     # A few thin cells would otherwise set the scale, and wash out the rest.
     limit = turn_limit(rule[rule["turn"].abs() <= rule["turn"].abs().quantile(0.9)].reindex(rule.index))
@@ -102,18 +106,24 @@ def groups_figure(groups: pd.DataFrame) -> Figure:
     """Order in the tracked groups and the evolved schools."""
     groups = pd.concat([part.head(_MOST_ANIMALS) for _, part in groups.groupby("kind", sort=False)], ignore_index=True)
     titles = {"polarisation": "Polarisation", "milling": "Milling"}
-    if groups["distance_unit"].eq("bodies").all():
-        titles["neighbour_distance"] = "Nearest neighbour (bodies)"
+    if groups["neighbour_distance_bodies"].notna().all():
+        titles["neighbour_distance_bodies"] = "Nearest neighbour (bodies)"
     figure, (axes,) = new_figure(1, len(titles), (3.7, 1.0 + 0.3 * len(groups)), sharey=True)
     for ax, (name, title) in zip(axes, titles.items(), strict=True):
         error = groups[[f"{name}_low", f"{name}_high"]].sub(groups[name], axis=0).abs().fillna(0)
         colours = np.where(groups["kind"] == "tracked", COLOURS[0], COLOURS[1])
         ax.barh(groups.index, groups[name], 0.6, xerr=error.to_numpy().T, color=colours)
-        ax.set(xlabel=title, xlim=(0, None if name == "neighbour_distance" else 1))
+        ax.set(xlabel=title, xlim=(0, None if "distance" in name else 1))
     labels = groups["group"].str[-30:].where(groups["kind"] == "tracked", "evolved: " + groups["group"])
     axes[0].set_yticks(groups.index, map(plain, labels))
     axes[0].invert_yaxis()
     return figure
+
+
+def _where_fitted(rule: pd.DataFrame, step: float) -> pd.DataFrame:
+    """Without the states in which a straight wall is too close for a turn to count as clear."""
+    room = rule["wall_distance"] / (step * REACH) - AHEAD * np.cos(rule["wall_angle"]).clip(0)
+    return rule.assign(turn=rule["turn"].where(room > MARGIN))
 
 
 def _in_radii(ax: Axes) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import shapely
 import shapely.affinity
+from scipy.ndimage import label
 from scipy.optimize import leastsq
 from scipy.sparse.csgraph import connected_components
 
@@ -11,12 +12,13 @@ from sspp_mesa.errors import InputError
 from sspp_mesa.tracks.tanks import FORMS, Tank
 
 SECTORS = 48
+_CELLS = 32  # along the longer side of the path, for finding specks
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(SECTORS) / SECTORS)
 
 
 def fit_tank(x: np.ndarray, y: np.ndarray, shape: str = "auto") -> Tank:
     """The tank that just holds these positions, leaving out stragglers. "auto" is a circle or a rectangle."""
-    points = _without_stragglers(x + 1j * y)
+    points = _without_specks(_without_stragglers(x + 1j * y))
     hull = shapely.convex_hull(shapely.linestrings(_xy(np.tile(_outermost(points), 2))))
     if hull.area <= 0.004 * hull.length**2:
         raise InputError(
@@ -64,6 +66,17 @@ def _without_stragglers(points: np.ndarray) -> np.ndarray:
     return points[
         (points.real >= low[0]) & (points.real <= high[0]) & (points.imag >= low[1]) & (points.imag <= high[1])
     ]
+
+
+def _without_specks(points: np.ndarray) -> np.ndarray:
+    """Drop small islands beside the path, however long the tracker was stuck on them."""
+    offsets = points - complex(points.real.min(), points.imag.min())
+    cell = max(offsets.real.max(), offsets.imag.max(), 1e-300) / (_CELLS - 1)
+    at = (offsets.real / cell).astype(np.intp) * _CELLS + (offsets.imag / cell).astype(np.intp)
+    visited = np.bincount(at, minlength=_CELLS**2) > 0
+    island = label(visited.reshape(_CELLS, _CELLS), np.ones((3, 3)))[0].ravel()
+    sizes = np.bincount(island, visited) / visited.sum()
+    return points[(sizes > 0.01)[island][at]] if 0.9 < sizes.max() < 1 else points
 
 
 def _outermost(points: np.ndarray) -> np.ndarray:

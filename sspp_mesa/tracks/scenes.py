@@ -16,6 +16,8 @@ from sspp_mesa.tracks.steps import Cuts, along, cut_chords, cut_kicks, turns
 from sspp_mesa.tracks.tanks import RADIUS, Tank, parse_arena
 
 SHORTEST_STEP, LONGEST_STEP = 0.005, 1.0  # shares of R
+# A fitted wall is believed if the path comes within _EDGE × R of that share of it, for that share of its own length.
+_EDGE, _LEAST_VISITED, _LEAST_ALONG = 0.1, 0.75, 0.04
 
 
 @dataclass(frozen=True)
@@ -68,20 +70,38 @@ class Scene:
         return self.tank.closest_wall(self.trail.x, self.trail.y, self.y_down)[0] / RADIUS
 
     @cached_property
+    def has_wall(self) -> bool:
+        """Whether the wall was given, or the path shows one. Any path has an outline, but only a wall is run along.
+
+        A home range thins out towards its edge, and a short path touches its outline in only a few places.
+        """
+        if self.tank.source != "fitted":
+            return True
+        moves = np.hypot(np.diff(self.trail.x, prepend=0), np.diff(self.trail.y, prepend=0))
+        moves[self.trail.starts] = 0
+        along_it = moves[np.abs(self.wall_distance) < _EDGE].sum()
+        return bool(self._visited >= _LEAST_VISITED and along_it > _LEAST_ALONG * moves.sum())
+
+    @cached_property
+    def _visited(self) -> float:
+        arena, close = self.tank.in_model(self.y_down).model_arena, self.wall_distance < _EDGE
+        around = np.arctan2(self.trail.y[close] / arena.height - 0.5, self.trail.x[close] / arena.width - 0.5)
+        return np.count_nonzero(np.bincount(np.floor(around * (12 / np.pi)).astype(int) % 24)) / 24
+
+    @cached_property
     def description(self) -> dict[str, Any]:
-        """The arena, and shares of positions. `wall_visited` is the share of wall that they came within 0.2 R of."""
-        distance = self.wall_distance
-        x, y = (self.tracks.loc[distance < 0.2, ["x", "y"]].to_numpy() - self.tank.outline.centroid.coords[0]).T
-        sectors = np.bincount(np.floor(np.arctan2(y, x) * (12 / np.pi)).astype(int) % 24)
+        """The arena, shares of positions, and the share of the wall that they came within 0.1 R of."""
+        distance, known = self.wall_distance, 1 if self.has_wall else np.nan
         return {
             "recording": self.name,
             "arena": str(self.tank),
             "source": self.tank.source,
-            "radius": self.tank.radius,
-            "share_outside": np.mean(distance < -1e-6),
-            "share_within_0.1R": np.mean(distance < 0.1),
-            "share_within_0.2R": np.mean(distance < 0.2),
-            "wall_visited": np.count_nonzero(sectors) / 24,
+            "has_wall": self.has_wall,
+            "radius_file_units": self.tank.radius,
+            "share_outside": np.mean(distance < -1e-6) * known,
+            "share_within_0.1R": np.mean(distance < 0.1) * known,
+            "share_within_0.2R": np.mean(distance < 0.2) * known,
+            "share_of_wall_visited": self._visited,
         }
 
     @property
@@ -98,12 +118,16 @@ class Scene:
             yield name, Trail(whole.x[rows], whole.y[rows], starts, self.tank, self.y_down)
 
     def steps(self, step: float | None) -> pd.DataFrame:
-        """`Trail.steps`, with each vertex's `individual` and its (fractional) `frame`."""
+        """`Trail.steps`, with each vertex's `individual` and (fractional) `frame`, as `sensed`."""
         steps = self.trail.steps(step)
         at = steps.pop("at").to_numpy()
         steps.insert(0, "individual", self.tracks["individual"].array.take(at.astype(np.int64)))
         steps.insert(1, "frame", along(self.tracks["frame"].to_numpy(), at))
-        return steps
+        return self.sensed(steps)
+
+    def sensed(self, steps: pd.DataFrame) -> pd.DataFrame:
+        """Steps of one of its trails, with no distance or angle to a wall that it does not have."""
+        return steps if self.has_wall else steps.assign(wall_distance=np.nan, wall_angle=np.nan)
 
 
 def check_step(step: float | str) -> float | None:

@@ -8,8 +8,9 @@ from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.tracks.steps import along
 from sspp_mesa.tracks.tanks import RADIUS, Tank
 
-_TRIES = 12
-
+_WIDENING = 1.35 ** np.arange(12)
+_DRAWS = 40
+_CLOSEST_FIRST = np.pi * np.linspace(0, 1, 61) ** 2 * (-1) ** np.arange(61)  # to each side by turns, finely at first
 
 # A turn (radians) from the step's number, the distance (in R) and angle to the wall, and the last turn.
 Habit = Callable[[int, np.ndarray, np.ndarray, np.ndarray], np.ndarray | float]
@@ -36,35 +37,58 @@ def random_walks(
     steps: int,
     rng: np.random.Generator,
     habit: Habit = lambda *_: 0.0,
+    contact: str | None = None,
+    turns: np.ndarray | None = None,
 ) -> np.ndarray:
     """Positions as x + iy, (walkers, steps), in a tank that is in model px.
 
-    A turn is `habit` plus normal noise of `spread` radians.
-    When a step would cross a wall, a third of the walkers each draw the turn again from a widening spread, pick
-    any heading, or bounce as off a mirror. With no habit, that is all that they know of walls.
+    A turn is `habit` plus `spread` times a standard normal draw, or times the next of `turns`, from a random place.
+    When a step would cross a wall, a walker does as `contact` says. With no habit, that is all that it knows of walls:
+
+    - "draw again": the turn, until the step stays inside.
+    - "slide": it takes the closest heading that stays inside.
+    - "bounce": as off a mirror.
+    - None: a third of the walkers each draw from a widening spread, pick any heading, or bounce.
     """
     count, arena = len(spread), tank.model_arena
     manner, turn = np.arange(count) % 3, np.zeros(count)
     here, heading = arena.draw_points(rng, count) @ [1, 1j], rng.uniform(-np.pi, np.pi, count)
-    widening = 1.35 ** np.arange(_TRIES)
     walks = np.empty((count, steps), complex)
+    places = np.zeros(count, int) if turns is None else rng.integers(len(turns), size=count)
 
     def inside(points: np.ndarray) -> np.ndarray:
         return arena.contains(points.real, points.imag)
 
+    def draw(*shape: int) -> np.ndarray:
+        return rng.normal(0, 1, shape) if turns is None else turns[rng.integers(len(turns), size=shape)]
+
+    def options(who: np.ndarray) -> np.ndarray:
+        """The headings that blocked walkers try, in order."""
+        normal = tank.closest_wall(landing[who].real, landing[who].imag, False)[1]
+        mirrored = 2 * normal + np.pi - chosen[who]
+        if contact is None:
+            widths = np.where(manner[who, None] == 0, spread[who, None] * _WIDENING, 100)
+            tries = heading[who, None] + draw(*widths.shape) * widths
+            tries[:, 0] = np.where(manner[who] == 2, mirrored, tries[:, 0])
+            tries[:, -1] = heading[who] + np.pi  # the way that it came is free
+            return tries
+        if contact == "draw again":
+            drawn = meant[who, None] + spread[who, None] * draw(len(who), _DRAWS)
+            return np.hstack([drawn, meant[who, None] + _CLOSEST_FIRST])  # where all fail, one would land closest
+        return {"slide": chosen[who], "bounce": mirrored}[contact][:, None] + _CLOSEST_FIRST
+
     for t in range(steps):
         walks[:, t] = here
         distance, normal = tank.closest_wall(here.real, here.imag, False)
-        turn = habit(t, distance / RADIUS, wrapped(heading - normal), turn) + rng.normal(0, spread)
+        mean = habit(t, distance / RADIUS, wrapped(heading - normal), turn)
+        meant, turn = (
+            heading + mean,
+            mean + spread * (draw(count) if turns is None else turns[(places + t) % len(turns)]),
+        )
         chosen = heading + turn
         blocked = np.flatnonzero(~inside(landing := here + speed * np.exp(1j * chosen)))
         if len(blocked):
-            tries = heading[blocked, None] + rng.normal(0, 1, (len(blocked), _TRIES)) * np.where(
-                manner[blocked, None] == 0, spread[blocked, None] * widening, 100
-            )
-            normal = tank.closest_wall(landing[blocked].real, landing[blocked].imag, False)[1]
-            tries[:, 0] = np.where(manner[blocked] == 2, 2 * normal + np.pi - chosen[blocked], tries[:, 0])
-            tries[:, -1] = heading[blocked] + np.pi  # the way that it came is free
+            tries = options(blocked)
             free = inside(here[blocked, None] + speed * np.exp(1j * tries))
             chosen[blocked] = tries[np.arange(len(blocked)), free.argmax(axis=1)]
         landing = here + speed * np.exp(1j * chosen)

@@ -1,6 +1,7 @@
 """Cut paths into the steps of a fixed length that agents take, or into an animal's own kicks."""
 
 import warnings
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -56,26 +57,36 @@ def cut_chords(x: np.ndarray, y: np.ndarray, starts: np.ndarray, length: float) 
 def cut_kicks(x: np.ndarray, y: np.ndarray, starts: np.ndarray, shortest: float) -> Cuts:
     """Vertices at the minima of speed, where a burst-and-coast swimmer turns and pushes off again.
 
-    Speed is smoothed over about three frames, and a minimum must lie a fifth of the median speed below the peaks
-    beside it. Kicks under `shortest` are jitter, and are merged.
+    Speed is smoothed over about three frames, and there is one vertex between each burst and the next. A burst is
+    judged against the speed at which the animals swim, not the median, which a long rest would pull down to its drift.
+    Kicks under `shortest` are jitter, and are merged.
     """
     from scipy.signal import find_peaks  # slow to import, and fixed steps do not need it
 
     speed = np.hypot(np.diff(x), np.diff(y))
-    at = [np.zeros(0, int)]
-    for first, end in zip(starts, [*starts[1:], len(x)], strict=True):
-        if end - first > 5:
-            smooth = gaussian_filter1d(speed[first : end - 1], 1.0)
-            with warnings.catch_warnings(action="ignore"):  # a rest longer than the window has no prominence
-                at.append(first + find_peaks(-smooth, prominence=np.median(smooth) / 5 + 1e-9, wlen=101)[0] + 1)
+    pieces = [(first, end) for first, end in zip(starts, [*starts[1:], len(x)], strict=True) if end - first > 5]
+    smoothed = [gaussian_filter1d(speed[first : end - 1], 1.0) for first, end in pieces]
+    swimming = _swimming_speed(np.concatenate([[0.0], *smoothed]))
+    at: list[int] = []
+    for (first, _), smooth in zip(pieces, smoothed, strict=True):
+        with warnings.catch_warnings(action="ignore"):  # a glide longer than the window has no prominence
+            bursts = find_peaks(np.pad(smooth, 1), height=swimming / 5, prominence=swimming / 8 + 1e-9, wlen=101)[0] - 1
+        at += [first + burst + smooth[burst:following].argmin() + 1 for burst, following in pairwise(bursts)]
     kept: list[int] = []
-    rows = np.concatenate(at)
+    rows = np.array(at, int)
     last = complex(np.inf)
     for row, here in zip(rows.tolist(), (x[rows] + 1j * y[rows]).tolist(), strict=True):
         if abs(here - last) >= shortest:
             kept.append(row)
             last = here
     return np.array(kept, float), np.searchsorted(starts, kept, side="right") - 1
+
+
+def _swimming_speed(speed: np.ndarray) -> float:
+    """The median when each frame counts by its squared speed. The fastest few, which may be errors, count no more."""
+    speed = np.sort(speed)
+    weight = np.cumsum(np.minimum(speed, np.quantile(speed, 0.995)) ** 2)
+    return float(speed[np.searchsorted(weight, weight[-1] / 2)])
 
 
 def along(values: np.ndarray, at: np.ndarray) -> np.ndarray:

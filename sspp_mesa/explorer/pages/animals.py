@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt
 
-from sspp_mesa.analysis.animals import wall_turns
-from sspp_mesa.analysis.paths import inferred_rule
+from sspp_mesa.analysis.animals import NEAR, wall_turns
 from sspp_mesa.analysis.rules import RULE_BINS, rule_of
-from sspp_mesa.animals.measure import BINS, describe_arenas, following_turn
+from sspp_mesa.animals.measure import BINS, describe_arenas, measured_rule
+from sspp_mesa.animals.nulls import following_turn
 from sspp_mesa.animals.sample import sample_tracks
 from sspp_mesa.animals.words import arena_doubts, reading_notes
 from sspp_mesa.errors import InputError
@@ -24,14 +24,13 @@ from sspp_mesa.models.wall.starts import draw_starts
 from sspp_mesa.runs.job import Job
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.loading import Recordings, load_recordings
-from sspp_mesa.tracks.scenes import Trail, check_step, step_share
+from sspp_mesa.tracks.scenes import check_step, step_share
 from sspp_mesa.tracks.tanks import RADIUS, Tank
 
 SHARE_OF_LIMITS = LARGEST_TOTAL / limits.FILE_BYTES  # of every limit on tracks, since a class shares this server
 MOST_ANIMALS = 30
 MOST_STEPS = 10_000  # that are replayed
 SIZE = {"population": 400, "generations": 40, "sampling": "uniform"}
-_LEAST_TURNS = 5  # in a cell of the rule
 
 # Those for the default circle, step and seed, which hold nothing of a visitor's. A class then evolves each once.
 _usual_agents: dict[str, dict[str, Any]] = {}
@@ -72,7 +71,9 @@ def read(
         notes[0] = "Simulated, not real: three walkers that turn from the wall as real fish do, with noise."
     if (count := recordings.files["individuals"].sum()) > len(animals):
         notes.append(f"{len(animals)} of the {count:,} animals are listed: those with the longest tracks.")
-    notes.append(f"The {'first ' * (len(recordings.scenes) > 1)}arena is {_in_words(recordings.scenes[0].tank)}.")
+    first = recordings.scenes[0]
+    outline = "first " * (len(recordings.scenes) > 1) + ("arena" if first.has_wall else "outline")
+    notes.append(f"The {outline} is {_in_words(first.tank)}.")
     yield {"animals": list(animals), "notes": notes}
 
 
@@ -105,10 +106,8 @@ def agent(
         yield {"generation": state.generations, "of": experiment.generations}
     lives = record(experiment, state.champion, draw_starts(experiment, np.random.default_rng(seed), 8))
     life = lives.xs(lives.groupby("AgentID").size().idxmax(), level="AgentID")
-    # Its mean turns come from steps cut as the animal's were.
-    trail = Trail(life["x"].to_numpy(), life["y"].to_numpy(), np.zeros(1, int), chosen.tank)
     rule = rule_of(experiment, state.champion)["turn"].to_numpy().reshape(RULE_BINS)
-    view = _view(life.assign(piece=0), rule, trail.steps(chosen.step), chosen.tank, chosen.step)
+    view = _view(life.assign(piece=0), rule, chosen.tank, chosen.step)
     if usual and len(_usual_agents) < 8:
         _usual_agents[key] = view
     yield view
@@ -135,23 +134,26 @@ def _chosen(visitor: Visitor, number: int) -> _Animal:
 def _animals(recordings: Recordings, asked: float | None) -> dict[str, _Animal]:
     """Those with the most positions, by name."""
     step, scenes = step_share(recordings.scenes, asked), recordings.scenes
-    trails = {f"{scene.name}: {name}" if len(scenes) > 1 else name: t for scene in scenes for name, t in scene.trails()}
-    longest = set(sorted(trails, key=lambda name: -len(trails[name].x))[:MOST_ANIMALS])
+    trails = {f"{s.name}: {name}" if len(scenes) > 1 else name: (s, t) for s in scenes for name, t in s.trails()}
+    longest = set(sorted(trails, key=lambda name: -len(trails[name][1].x))[:MOST_ANIMALS])
     animals = {}
-    for name, trail in trails.items():
+    for name, (scene, trail) in trails.items():
         if name in longest and len(steps := trail.steps(asked)) > 1:
-            rule, tank = inferred_rule(steps, bins=BINS), trail.tank.in_model(trail.y_down)
-            turn = rule["turn"].where(rule["count"] >= _LEAST_TURNS).to_numpy().reshape(BINS)
-            animals[name] = _Animal(tank, step, _view(steps, turn, steps, tank, step))
+            steps, tank = scene.sensed(steps), trail.tank.in_model(trail.y_down)
+            view = _view(steps, measured_rule(steps)["turn"].to_numpy().reshape(BINS), tank, step)
+            animals[name] = _Animal(tank, step, view if scene.has_wall else view | {"baseline": None})
     if not animals:
         raise InputError(f"No animal travels three steps of {step:g} R. Choose a shorter step, or check the arena.")
     return animals
 
 
-def _view(shown: pd.DataFrame, rule: np.ndarray, steps: pd.DataFrame, tank: Tank, step: float) -> dict[str, Any]:
+def _view(steps: pd.DataFrame, rule: np.ndarray, tank: Tank, step: float) -> dict[str, Any]:
     columns = ("x", "y", "piece", "wall_distance", "wall_angle")
-    view: dict[str, Any] = {name: shown[name].to_numpy(np.float32)[:MOST_STEPS].copy() for name in columns}
+    view: dict[str, Any] = {name: steps[name].to_numpy(np.float32)[:MOST_STEPS].copy() for name in columns}
     view |= {"rule": {"turn": rule, "reach": RADIUS}, "step": step}
     arena = tank.model_arena
     view["arena"] = {"width": arena.width, "height": arena.height, "rings": [arena.rings[0].round(2).tolist()]}
-    return view | {"turns": wall_turns(steps)[1].to_dict("records"), "baseline": following_turn(tank, step)}
+    return view | {
+        "turns": wall_turns(steps.dropna(subset="turn"), NEAR)[1].to_dict("records"),
+        "baseline": following_turn(tank, step),
+    }
