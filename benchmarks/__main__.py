@@ -6,6 +6,6 @@
 import subprocess
 import sys
 
-for name in ("kernel", "generation", "options", "school", "interfaces", "report", "tracks", "explorer", "cluster"):
+for name in "kernel generation options school group interfaces report tracks explorer cluster".split():
     print(f"\n== benchmarks.{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -36,7 +36,7 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("preset", ["reference", "gaussians"])
+@pytest.mark.parametrize("preset", ["reference", "gaussians", "hunter"])
 def test_the_settings_page_is_what_the_command_prints(preset):
     printed = CliRunner().invoke(main, ["settings", preset]).output
     assert "| `population` |" in printed
