@@ -6,6 +6,8 @@
 import subprocess
 import sys
 
-for name in "kernel generation options school group interfaces report tracks explorer cluster".split():
+NAMES = "kernel", "generation", "options", "school", "group", "interfaces", "report", "tracks", "explorer", "cluster"
+
+for name in NAMES:
     print(f"\n== benchmarks.{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from threading import Event
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 import psutil

@@ -14,7 +14,7 @@ from sspp_mesa.models.wall.kernels import stages as particle
 from sspp_mesa.models.wall.kernels.moving import stepping
 from sspp_mesa.models.wall.kernels.state import BRAIN_ROW, Channel, Variant, rows_of
 from sspp_mesa.numerics.compile import Compiled, scalar
-from sspp_mesa.numerics.maths import F, fma, greater, lesser, wrap
+from sspp_mesa.numerics.maths import F, fma, lesser, wrap
 from sspp_mesa.numerics.noise import KEYS, uniform
 from sspp_mesa.numerics.rows import offsets
 from sspp_mesa.numerics.vectors import if_less, madd, vectors
