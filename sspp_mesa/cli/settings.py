@@ -10,7 +10,10 @@ _LIMITS = {"gt": "over ", "ge": "from ", "le": "to ", "lt": "to below ", "max_le
 @click.command("settings")
 @click.argument("name", metavar="[PRESET]", default="reference")
 def command(name: str) -> None:
-    """List every setting, with its value in a preset, its range and its unit."""
+    """List every setting, with its value in a preset, its range and its unit.
+
+    Each model has its own: try reference (wall), travel (fish) or hunter (group). `sspp evolve --help` lists them all.
+    """
     from sspp_mesa.evolution.settings import shown
     from sspp_mesa.models.experiments import preset
 

@@ -26,6 +26,7 @@ LABELS = {
 TAIL = 15  # steps
 _AGENT = COLOURS[0]
 _MOST_TAIL_STEPS = 600  # of all agents together; more would hide the agents
+_MOST_PATHS = 12
 _MOST_VECTOR_POINTS = 20_000
 _SHARES = ("polarisation", "milling", "shape")
 _PANEL = (4.1, 4.2)
@@ -62,9 +63,9 @@ class _Scene:
             artist.set_animated(animated)
 
     def show(self, row: int, tail: int | None = None) -> None:
-        """That row of `steps`, and the `tail` rows before it. By default, a crowd's tails are shorter."""
+        """That row of `steps`, and the `tail` rows before it. A crowd's tails are shorter, or given `tail`, fewer."""
         own = min(TAIL, _MOST_TAIL_STEPS // self.places.shape[1]) if tail is None else tail
-        paths = self.places[max(row - own, 0) : row + 1]
+        paths = self.places[max(row - own, 0) : row + 1, : None if tail is None else _MOST_PATHS]
         self.tails.set_segments(list(_points(paths.T)) if own else [])
         self.tails.set_rasterized(paths.size > _MOST_VECTOR_POINTS)
         present = np.isfinite(self.places[row])
@@ -82,13 +83,14 @@ def _points(places: np.ndarray) -> np.ndarray:
 
 
 def life_figure(life: Life, title: str) -> Figure:
-    """Its start, its end, and all its paths. The hunter is red, and a ring marks a catch."""
+    """Its start, its end, and its paths. The hunter is red, and a ring marks a catch."""
     figure, axes = new_figure(1, 3, _PANEL)
-    steps = life.record.index.unique("Step")
+    steps, agents = life.record.index.unique("Step"), life.record.index.unique("AgentID").size
+    paths = "All paths" if agents <= _MOST_PATHS else f"{_MOST_PATHS} of the paths"
     views = {
         "The start": (0, 0),
         f"Step {steps[-1]:,}": (len(steps) - 1, None),
-        "All paths": (len(steps) - 1, len(steps)),
+        paths: (len(steps) - 1, len(steps)),
     }
     for ax, (name, view) in zip(axes.flat, views.items(), strict=True):
         _Scene(ax, life, name).show(*view)
@@ -139,6 +141,8 @@ def trials_figure(trials: pd.DataFrame, passing: Mapping[str, tuple[float, float
             ax.vlines(levels, levels.index - 0.45, levels.index + 0.45, GREY, ":", label="chance")
         if name in passing:
             ax.axvspan(*passing[name], color="#E8E8E8", zorder=0, label="as a school")
+        for row in range(1, len(runs)):
+            ax.axhline(row - 0.5, color="#BBBBBB", linewidth=0.6)
         ax.set(xlabel=LABELS[name], xlim=(0, 1.03 if name in _SHARES else None))
     axes[0, 0].set_yticks(range(len(runs)), [plain(run) for run in runs])
     axes[0, 0].set_ylim(len(runs) - 0.5, -0.5)

@@ -68,7 +68,8 @@ def _group_sections() -> Sections:
 def _group_measures(experiment: Any, genome: np.ndarray) -> dict[str, Any]:
     from sspp_mesa.reports.group.measures import measure
 
-    return measure(experiment, genome)
+    renamed = {"food": "eaten"}  # a sweep over the setting `food` has a column of that name
+    return {renamed.get(name, name): value for name, value in measure(experiment, genome).items()}
 
 
 REPORTS = {

@@ -51,6 +51,12 @@ def test_the_command_gives_the_local_result(cluster, tmp_path):
     assert_same_run(run, sspp.evolve(run.experiment))
 
 
+@pytest.mark.parametrize("level", ["individual", "group"])
+def test_groups_are_dealt_and_scored_as_on_one_thread(cluster, level):
+    experiment = sspp.preset("hunter", level=level, population=500, generations=3, max_steps=40)
+    assert_same_run(sspp.evolve(experiment, scheduler=cluster[0]), sspp.evolve(experiment, workers=1))
+
+
 def test_a_users_function_reaches_the_workers(cluster, tiny):
     reach = 40
 

@@ -48,6 +48,8 @@ page = sspp.viz.page(
 """
 WALL = {"agent": "SmartParticle", "model": "ArenaModel", "preset": "slow", "setting": "speed", "value": 2}
 SCHOOL = {"agent": "Fish", "model": "SchoolModel", "preset": "aggregate", "setting": "tank_radius", "value": 30}
+GROUP = {"agent": "SmartParticle", "model": "GroupModel", "preset": "hunter", "setting": "hunter_speed", "value": 2}
+IN_ARENA = [[300, 300, 0], [200, 200, 1]]
 
 MESAS_OWN = """
 import solara
@@ -99,8 +101,8 @@ def step_of(page):
 
 @pytest.mark.parametrize(
     ("parts", "starts"),
-    [(WALL, [[300, 300, 0], [200, 200, 1]]), (SCHOOL, [[3, 0, 5, 0], [0, 3, 5, 1]])],
-    ids=["wall", "school"],
+    [(WALL, IN_ARENA), (SCHOOL, [[3, 0, 5, 0], [0, 3, 5, 1]]), (GROUP, IN_ARENA)],
+    ids=["wall", "school", "group"],
 )
 def test_the_buttons_work_and_reset_keeps_all_but_the_slider(visit, parts, starts):
     page = visit(OWN.format(starts=starts, **parts))
@@ -108,6 +110,7 @@ def test_the_buttons_work_and_reset_keeps_all_but_the_slider(visit, parts, start
     expect(page.locator(".facts")).to_have_text(f"{kept} {parts['value']:.1f}")
     expect(page.locator("path.wall")).to_be_visible()
     expect(page.locator("path.agent")).to_have_count(2)
+    expect(page.locator("path.hunter")).to_have_count(int(parts is GROUP))
 
     press(page, "Step")
     expect_step(page, 1)

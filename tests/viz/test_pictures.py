@@ -56,6 +56,18 @@ def test_an_agent_that_hit_the_wall_is_a_cross_until_its_trail_has_gone():
     assert len(drawn(sspp.viz.space(), model, "agent")) == 1
 
 
+def test_the_hunter_is_drawn_where_it_is_with_its_trail_and_only_where_there_is_one():
+    model = sspp.GroupModel("hunter", starts=[[500, 300, 0], [520, 300, 0]], agent_class=Straight, turn_noise=0)
+    model.hunter.position, model.hunter.heading = (100, 300), 0
+    stepped(model, 3)  # straight at them, by 1.4 × 9 px a step
+    (hunter,) = drawn(sspp.viz.space(), model, "hunter")
+    assert numbers(hunter.get("transform"))[:3] == approx([8 + 0.6 * 137.8, 188, 0], abs=0.1)
+    *agents, trail = drawn(sspp.viz.space(trail=1), model, "trail")
+    assert (len(agents), numbers(trail.get("d"))) == (2, approx([8 + 0.6 * 125.2, 188, 8 + 0.6 * 137.8, 188], abs=0.1))
+    assert len(drawn(sspp.viz.space(), model, "wall")) == 1
+    assert drawn(sspp.viz.space(), sspp.GroupModel("safe"), "hunter") == []
+
+
 def test_obstacles_are_drawn_and_filled():
     outline, obstacle = [[0, 0], [600, 0], [0, 600]], [[100, 100], [200, 100], [100, 200]]
     model = sspp.ArenaModel(arena="polygon", outline=outline, obstacles=[obstacle], n_agents=0)

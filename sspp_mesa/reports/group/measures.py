@@ -14,7 +14,7 @@ from sspp_mesa.numerics.arrays import whole_number
 
 LEAST_POLARISATION, NEIGHBOUR_RANGE, LEAST_SHAPE = 0.8, (1.0, 4.0), 0.35
 MEASURES = ["polarisation", "milling", "neighbour_distance", "spread", "shape"]
-COUNTS = ["catches", "food", "ambushes", "contacts"]
+COUNTS = ["catches", "food", "contacts"]  # not ambushes, which are one a step whatever a group does
 _SAMPLES = 25  # in a round
 _LONGEST_ROUND = 5000  # steps
 
@@ -63,4 +63,4 @@ def unseen_starts(experiment: GroupExperiment, agents: int | None = None, groups
 
 def order_of(experiment: GroupExperiment, lives: pd.DataFrame) -> pd.DataFrame:
     """`group_order` of a record, with lengths in bodies."""
-    return group_order(lives[["x", "y", "heading"]] / (experiment.body, experiment.body, 1), least=1)
+    return group_order(lives[["x", "y", "heading"]] / np.array([experiment.body, experiment.body, 1]), least=1)

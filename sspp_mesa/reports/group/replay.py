@@ -24,7 +24,7 @@ def life(experiment: GroupExperiment, genome: np.ndarray, seed: int | None, step
 
 
 def picture(experiment: GroupExperiment, frame: pd.DataFrame, title: str) -> "Figure":
-    """The start, the end, and all paths."""
+    """The start, the end, and the paths."""
     from sspp_mesa.plots.groups import life_figure
 
     return life_figure(in_arena(experiment, frame), _with_count(frame, title))

@@ -10,6 +10,7 @@ from sspp_mesa.analysis.chance import chance_order
 from sspp_mesa.analysis.pairs import neighbour_pairs
 from sspp_mesa.analysis.responses import neighbour_responses
 from sspp_mesa.analysis.tables import tidy
+from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.models.group.problem import record
 from sspp_mesa.models.group.settings import GroupExperiment
 from sspp_mesa.plots.groups import ends_figure, generations_figure, life_figure, trials_figure
@@ -49,6 +50,11 @@ _OF_PATHS = "A dart is an agent. Any hunter is red, and a ring marks a catch."
 
 def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
     """Whether each trial's champion schools, how that came about, and a closer look at the first trial's."""
+    for label, run in runs.items():
+        if names := _absent_senses(run):
+            page.note(f"{label} senses {names}, whose code is not loaded, so it cannot play. Add --code FILE.py.")
+    if not (runs := {label: run for label, run in runs.items() if not _absent_senses(run)}):
+        return
     _add_verdicts(page, runs)
     if evolved := {label: _over_generations(run) for label, run in runs.items() if run.evolved}:
         page.section("Over the generations")
@@ -63,6 +69,8 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
 
 def add_sweep_sections(page: Report, runs: list[Run]) -> None:
     """Whether each run's champions school, and what the first of them looks like."""
+    if not (runs := [run for run in runs if not _absent_senses(run)]):
+        return
     _add_verdicts(page, {run.experiment.name: run for run in runs}, finished=True)
     ends = {}
     for run in runs[:_MOST_IN_ONE_FIGURE]:
@@ -70,6 +78,10 @@ def add_sweep_sections(page: Report, runs: list[Run]) -> None:
         ends[run.experiment.name] = replay.in_arena(run.experiment, life)
     caption = f"Each run's first champion, at the end of a round{_first_only(len(runs))}. {_OF_PATHS}"
     page.figure("group_ends", ends_figure(ends), caption)
+
+
+def _absent_senses(run: Run) -> str:
+    return " and ".join(f'"{code}"' for code in run.experiment.absent_code if code.role == "sense")
 
 
 def _add_verdicts(page: Report, runs: Mapping[str, Run], finished: bool = False) -> None:
@@ -82,7 +94,7 @@ def _add_verdicts(page: Report, runs: Mapping[str, Run], finished: bool = False)
     trials = trials.join(chance_order(trials["agents"])[["chance_polarisation", "chance_milling"]], on="agents")
     caption = (
         f"A dot for each trial{_first_only(len(runs))}. The controls are the champion when it cannot sense the others, "
-        "and the mean genome of generation 0, before any was selected. Chance is the mean for random headings."
+        "and the mean genome of generation 0, before this run selected any. Chance is the mean for random headings."
     )
     shown = trials[trials["run"].isin(list(runs)[:_MOST_IN_ONE_FIGURE])]
     page.figure("group_trials", trials_figure(shown, _PASSING), caption, trials)
@@ -97,8 +109,10 @@ def _rows(run: Run, trials: list[int]) -> Iterator[dict[str, Any]]:
     experiment = run.experiment
     for trial in trials:
         cases = {"champion": (experiment, run.champion(trial))}
-        cases |= {} if experiment.blind else {"blinded": (experiment.replace(blind=True), run.champion(trial))}
-        cases |= {"generation 0": (experiment, run.champions(trial)[0])} if run.evolved else {}
+        if not experiment.blind:
+            cases["blinded"] = experiment.replace(blind=True), run.champion(trial)
+        if run.evolved:
+            cases["generation 0"] = experiment, run.champions(trial)[0]
         for name, case in cases.items():
             yield {"trial": trial, "genome": name, "agents": experiment.group_size} | measure(*case)
 
@@ -134,6 +148,7 @@ def _add_close_look(page: Report, number: int, label: str, run: Run) -> None:
     _add_neighbours(page, number, experiment, lives)
 
 
+@one_blas_thread()  # more only wait for each other on matrices this small
 def _add_neighbours(page: Report, number: int, experiment: GroupExperiment, lives: pd.DataFrame) -> None:
     pairs = neighbour_pairs(lives, experiment.body, _WALL)
     if pairs["turn"].count() < _LEAST_PAIRS:
