@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from sspp_mesa.analysis.activity import NEAR_WALL, activity_rows
+from sspp_mesa.analysis.animals import LEAST
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.cleaning import individual_rows
@@ -15,7 +16,6 @@ from sspp_mesa.tracks.scenes import Scene
 from sspp_mesa.tracks.tanks import RADIUS
 
 STILL = 0.02  # R a second
-LEAST_TURNS = 10  # near the wall, for a mean
 _MOST_BINS = 2_000_000  # over all animals
 
 
@@ -104,12 +104,12 @@ def _round_width(longest: float) -> float:
 def _rows(scene: Scene, clock: np.ndarray, scale: float, still: float | None, step: float | None) -> pd.DataFrame:
     """`activity_rows`, with the turns away from the wall that were made at each."""
     path = (scene.tracks["x"].to_numpy(float) + 1j * scene.tracks["y"].to_numpy(float)) * np.nan_to_num(scale)
-    wall_distance = scene.wall_distance
+    wall_distance = scene.wall_distance * (1 if scene.has_wall else np.nan)
     known = np.isfinite(scale) and np.isfinite(clock[0])
     rows = activity_rows(path, np.nan_to_num(clock), scene.trail.starts, wall_distance, still if known else None)
     rows["distance"] *= 1 if np.isfinite(scale) else np.nan
     rows[["time", "time_near"]] *= 1 if np.isfinite(clock[0]) else np.nan
-    turns = scene.trail.steps(step)
+    turns = scene.sensed(scene.trail.steps(step))
     turns = turns[turns["wall_distance"] < NEAR_WALL * RADIUS]
     at, away = turns["at"].to_numpy(np.int64), turns["turn"] * np.sign(turns["wall_angle"])
     weights = {"turns": None, "sines": np.sin(away), "cosines": np.cos(away)}
@@ -129,7 +129,7 @@ def _measures(sums: pd.DataFrame, units: Units) -> pd.DataFrame:
             still: sums["time_still"] / time,
             f"near_wall_{units.times}": sums["time_near"],
             near: sums["near"] / sums["positions"],
-            turn: np.degrees(np.arctan2(sums["sines"], sums["cosines"])).where(sums["turns"] >= LEAST_TURNS),
+            turn: np.degrees(np.arctan2(sums["sines"], sums["cosines"])).where(sums["turns"] >= LEAST),
             "turns_near_wall": sums["turns"].astype(int),
         }
     )

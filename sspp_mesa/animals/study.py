@@ -109,16 +109,12 @@ def _names(recordings: Recordings) -> pd.DataFrame:
 def _notes(recordings: Recordings, animals: pd.DataFrame, activity: Activity, steps: list[float | None]) -> list[str]:
     units, notes = activity.units, []
     tracked = animals[f"tracked_{units.times}"]
-    fitted = np.array([scene.tank.source == "fitted" for scene in recordings.scenes])[recordings.animals["scene"]]
     scaled = recordings.animals["cm_per_unit"]
-    by_arena = scaled.notna() & (
-        scaled != [recordings.scenes[i].tracks.attrs.get("centimetres") for i in recordings.animals["scene"]]
-    )
     compared = animals["treatment"].nunique() > 1
     for rows, note in (
-        (scaled.isna() & (units.length == "cm"), "no scale, so no distance or speed. Give arena_cm."),
+        (scaled.isna() & (units.length == "cm"), "no scale, so no distance or speed. Give arena and arena_cm."),
         (tracked.isna(), "no times, so no speed. Give fps."),
-        (by_arena & fitted, "the scale rests on a fitted arena. If that is too small, every distance is too long."),
+        (animals["near_wall_share"].isna() & compared, "no wall, so no part in comparisons near it. Give the arena."),
         (animals["treatment"].isna() & compared, "no treatment, so no part in the comparisons."),
     ):
         if len(files := animals["file"][rows].unique()):
@@ -136,8 +132,8 @@ def _notes(recordings: Recordings, animals: pd.DataFrame, activity: Activity, st
         rates = (activity.animals["positions"] / tracked.where(tracked > 0)).groupby(animals["treatment"]).median()
         if rates.max() > 1.2 * rates.min():
             notes.append(
-                f'"{rates.idxmax()}" has {rates.max():.3g} positions a second and "{rates.idxmin()}" {rates.min():.3g}. '
-                "More positions give a longer path, so check that a difference in distance survives --smooth."
+                f'"{rates.idxmax()}" has {rates.max():.3g} positions a second and "{rates.idxmin()}" '
+                f"{rates.min():.3g}. More positions give a longer path, which may pass for an effect on distance."
             )
     if steps[0] is not None and np.ptp(np.array(steps)) > 0.01 * steps[0]:
         notes.append("The step in cm serves turn_away_deg. The fits and pooled tables use its median share of R.")

@@ -15,7 +15,7 @@ _ALL = "all animals"
 
 
 def treatments_figure(animals: pd.DataFrame, titles: dict[str, str]) -> Figure:
-    """A dot for each animal, a dash for each tank of several, and each treatment's mean over tanks with its interval."""
+    """A dot for each animal, a dash for each tank of several, and each treatment's mean with its interval."""
     animals, styles = _treated(animals)
     names = list(styles)
     figure, axes = new_panels(len(titles), 3, (max(3.4, 0.75 * len(names)), 3.2))

@@ -87,10 +87,10 @@ def load_recordings(
             raise InputError(f"{name}: {error}") from None
         found = find_scenes(tracks, name, recording.arena or "auto", y_down)
         for scene in found:
-            animals.append(_animal_rows(scene, video[0], name, tracks.attrs).assign(scene=len(scenes)))
+            animals.append(_animal_rows(scene, video[0], name).assign(scene=len(scenes)))
             scenes.append(scene)
         files.append(_file_row(name, tracks, found))
-        notes += [f"{name}: {note}" for note in tracks.attrs["notes"]]
+        notes += [f"{name}: {note}" for note in (*tracks.attrs["notes"], *_scale_notes(recording, found))]
     return Recordings(scenes, pd.DataFrame(files), pd.concat(animals, ignore_index=True), notes)
 
 
@@ -168,7 +168,7 @@ def _joined(video: list[_Part]) -> pd.DataFrame:
     return tracks
 
 
-def _animal_rows(scene: Scene, part: _Part, name: str, attrs: dict) -> pd.DataFrame:
+def _animal_rows(scene: Scene, part: _Part, name: str) -> pd.DataFrame:
     """With no group, a replicate is an arena of a file, so that two windows of it are not taken as independent."""
     row, firsts = part.recording, scene.tracks.iloc[[rows.start for rows in individual_rows(scene.tracks)]]
     arena = scene.name.removeprefix(name) + (f", {row.individual}" if row.individual else "")
@@ -178,9 +178,18 @@ def _animal_rows(scene: Scene, part: _Part, name: str, attrs: dict) -> pd.DataFr
             "file": firsts.get("file", part.name),
             "treatment": row.treatment or (firsts["treatment"].astype(str) if "treatment" in firsts else None),
             "group": row.group or part.name + arena,
-            "cm_per_unit": row.arena_cm / (2 * scene.tank.radius) if row.arena_cm else attrs.get("centimetres"),
+            "cm_per_unit": row.arena_cm / (2 * scene.tank.radius)
+            if row.arena_cm and scene.has_wall
+            else scene.tracks.attrs.get("centimetres"),
         }
     ).astype({"cm_per_unit": float})
+
+
+def _scale_notes(row: Recording, scenes: list[Scene]) -> Iterator[str]:
+    if row.arena_cm and not all(scene.has_wall for scene in scenes):
+        yield "The path shows no wall to measure arena_cm across, so that gives no scale. Give the arena."
+    elif row.arena_cm and any(scene.tank.source == "fitted" for scene in scenes):
+        yield "Its scale rests on a fitted arena. If that is too small, every distance is too long."
 
 
 def _file_row(name: str, tracks: pd.DataFrame, scenes: list[Scene]) -> dict[str, Any]:

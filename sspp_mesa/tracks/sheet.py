@@ -24,7 +24,7 @@ from sspp_mesa.tracks.reading import READERS, read_tracks
 from sspp_mesa.tracks.recording import Recording
 
 COLUMNS = ["file", "treatment", "arena", "arena_cm", "fps", "start", "end", "group", "individual"]
-_NUMBERS = ("arena_cm", "fps", "start", "end")
+_UNITS = {"arena_cm": ("cm",), "fps": ("fps", "hz"), "start": ("s", "sec"), "end": ("s", "sec")}  # of the numbers
 _HEADINGS = {plain(name): name for name in COLUMNS} | {
     "filename": "file",
     "condition": "treatment",
@@ -91,7 +91,7 @@ def _columns(header: list[str]) -> dict[str, int]:
     for i, heading in enumerate(header):
         unit = re.sub(r"^[^(\[]*|[()\[\] ]", "", heading.casefold())
         name = _HEADINGS.get(plain(heading) + unit) or _HEADINGS.get(plain(heading))
-        if name in _NUMBERS and unit not in ("", *{"arena_cm": ["cm"], "fps": ["fps", "hz"]}.get(name, ["s", "sec"])):
+        if name in _UNITS and unit not in ("", *_UNITS[name]):
             raise InputError(f'column "{heading}" has another unit. Give arena_cm in cm, and start and end in seconds.')
         if name and at.setdefault(name, i) != i:
             raise InputError(f'columns "{header[at[name]]}" and "{heading}" both give the {name}. Rename one.')
@@ -112,18 +112,19 @@ def _recording(cells: list[str], at: dict[str, int], width: int, folder: Path) -
         raise InputError('its commas split a cell. Put the arena, and any decimal comma, in quotes: "circle:1,2,3".')
     if "file" not in row:
         raise InputError("it names no file. Name one, or delete the row.")
-    for name in (*_NUMBERS, "arena", "group"):
+    for name in (*_UNITS, "arena", "group"):
         if name in row and row[name].casefold() in LOST:
             del row[name]
-    row |= {name: _number(row[name], name) for name in _NUMBERS if name in row}
+    row |= {name: _number(row[name], name) for name in _UNITS if name in row}
     written = cells[at["file"]]
     names = (written, row["file"], normalize("NFD", row["file"]), written.replace("\\", "/"), written.lstrip("'"))
-    if (file := next((folder / name for name in names if os.path.isfile(folder / name)), None)) is None:
+    if (file := next((folder / name for name in names if (folder / name).is_file()), None)) is None:
         raise InputError(f"there is no file {folder / written}. Name it as seen from the sheet's folder.")
     return Recording(**row | {"file": file, "name": row["file"]})
 
 
 def _number(cell: str, name: str) -> float:
+    cell = re.sub(f"(?i) |(?:{'|'.join(_UNITS[name])})$", "", normalize("NFKC", cell))
     if name in ("start", "end"):
         if clock := re.fullmatch(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)", cell):
             return 3600 * float(clock[1]) + 60 * float(clock[2]) + float(clock[3])

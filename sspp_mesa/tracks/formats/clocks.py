@@ -13,8 +13,8 @@ def across_days(seconds: np.ndarray, dates: pd.Categorical | None, who: pd.Categ
     """Times of day as one rising clock: by their dates, or else by starting a day where the clock falls back."""
     if np.nanmax(seconds) >= DAY:  # time since the start, or a mistake that `_check_strays` will find
         return seconds
-    if dates is not None and len(dates.categories) > 1:
-        return seconds + DAY * np.append(_days(dates.categories), np.nan)[dates.codes]
+    if dates is not None and len((dates := dates.remove_unused_categories()).categories) > 1:
+        return seconds + DAY * np.append(_days(dates.categories.astype(str)), np.nan)[dates.codes]
     animal = np.zeros(len(seconds), int) if who is None else who.codes
     clock = pd.Series(seconds).groupby(animal).ffill().groupby(animal)
     falls = clock.diff() < -0.9 * DAY
@@ -26,8 +26,10 @@ def across_days(seconds: np.ndarray, dates: pd.Categorical | None, who: pd.Categ
 
 def _days(dates: pd.Index) -> np.ndarray:
     """Days since the first. Where 01/02 could be read two ways, a recording spans the shorter time."""
-    tidy = dates.str.strip().str.replace(r"[./]", "-", regex=True).str.removesuffix(" 00:00:00")
-    forms = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y")
+    if dates.str.fullmatch(r"\d{5}").all():  # as a spreadsheet counts them
+        return dates.to_numpy(float) - dates.to_numpy(float).min()
+    tidy = dates.str.strip().str.removesuffix(" 00:00:00").str.replace(r"[./, ]+", "-", regex=True)
+    forms = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%b-%d-%Y", "%Y%m%d")
     readings = [days for form in forms if (days := pd.to_datetime(tidy, format=form, errors="coerce")).notna().all()]
     if not readings:
         raise InputError(f'its dates, such as "{dates[0][:40]}", cannot all be read. Write them as 2024-12-31.')

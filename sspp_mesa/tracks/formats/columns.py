@@ -180,7 +180,7 @@ def find_roles(names: list[str], choices: Choices) -> dict[str, int]:
             raise InputError(f'it has no column "{choice}" for --{role}. Its columns are {listed(names)}.')
         if found is not None and found not in roles.values():
             roles[role] = found
-    return roles
+    return {role: i for role, i in roles.items() if role != "date" or "time" in roles}
 
 
 def _told_apart(names: list[str], above: list[str]) -> list[str]:

@@ -19,20 +19,22 @@ def check_one_animal(body: pd.DataFrame, columns: dict[int, Any], layout: Layout
     """Refuse rows that would be read as one animal, if any other column shows that they are several."""
     if len(layout.points) > 1 or "keypoint" in layout.roles:
         return
-    timed = any(names[layout.roles[role]] for role in ("frame", "time") if role in layout.roles)
+    clocks = [layout.roles[role] for role in ("frame", "time") if role in layout.roles]
+    timed = any(names[i] for i in clocks)
     body = body.head(_SAMPLE) if timed else body  # a named clock is checked for repeats later, in full
     path = columns[layout.points[0].x][: len(body)] + 1j * columns[layout.points[0].y][: len(body)]
     own = np.isfinite(path)
-    for column in layout.labels:
+    known = layout.labels - {None if timed else layout.roles.get("treatment")}  # with no clock, that parts no animals
+    for column in known:
         codes = body[column].cat.codes.to_numpy()
         if own.any() and not body[column].is_unique:
             own &= codes == codes[own.argmax()]
-    others = [i for i in body if i < len(names) and i not in (*layout.places, *layout.labels)]
+    others = [i for i in body if i < len(names) and i not in (*layout.places, *known)]
     body, path = body.loc[own, others], path[own]
     if len(path) < 4:
         return
     for i in others:
-        if i not in layout.columns and _names_animals(pd.factorize(body[i])[0], path, timed):
+        if i not in clocks and _names_animals(pd.factorize(body[i])[0], path, timed):
             raise InputError(
                 f'the position jumps whenever column "{names[i]}" changes, as if that named the animals. '
                 f"Give --individual {i + 1}, or remove the column."

@@ -162,8 +162,14 @@ def _within(table: pd.DataFrame, outer: str, inner: str) -> pd.Categorical:
 
 def _treated(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Keep a treatment that belongs to each animal. Animals in a table of several are no group unless it says so."""
-    if table["treatment"].nunique() < 2 or table["treatment"].isna().any():
+    if table["treatment"].nunique() < 2:
         return table.drop(columns="treatment")
+    if table["treatment"].isna().any():  # often it is written only in each animal's first row
+        filled = table.groupby(["arena", "individual"], observed=True)["treatment"].ffill()
+        if filled.isna().any():
+            notes.append("Some rows have no treatment, so that column is ignored.")
+            return table.drop(columns="treatment")
+        table = table.assign(treatment=filled)
     tanks, clock = table["arena"].nunique() > 1, clock_of(table)
     if table.groupby(["arena", "individual"], observed=True)["treatment"].nunique().max() > 1:
         if clock is None or not table.duplicated(["arena", "individual", clock]).any():

@@ -1,6 +1,7 @@
 """The body of a text table, which pandas reads once the header is found."""
 
 import json
+import re
 import warnings
 from collections import deque
 from dataclasses import replace
@@ -11,7 +12,7 @@ import pandas as pd
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
-from sspp_mesa.tracks.formats.cells import LOST, check_mark, decimal_mark, is_clock, numbers, times
+from sspp_mesa.tracks.formats.cells import LOST, check_mark, decimal_mark, is_clock, is_number, numbers, times
 from sspp_mesa.tracks.formats.clocks import across_days
 from sspp_mesa.tracks.formats.columns import Choices, Layout
 from sspp_mesa.tracks.formats.doubts import box_columns, centre_boxes, check_one_animal, depth_notes
@@ -57,10 +58,11 @@ def read_body(text: TextIO, head: Head, choices: Choices) -> pd.DataFrame:
             if is_clock(body[time]):
                 dates, who = (columns.get(layout.roles.get(role, -1)) for role in ("date", "individual"))
                 columns[time], layout = across_days(columns[time], dates, who), replace(layout, seconds=1.0)
-        except InputError:
+        except InputError as error:
             if "frame" not in layout.roles:
                 raise
-            layout = replace(layout, roles={role: i for role, i in layout.roles.items() if role != "time"})
+            roles = {role: i for role, i in layout.roles.items() if role != "time"}
+            layout = replace(layout, roles=roles, notes=(*layout.notes, f"Its times are ignored: {error}"))
     for column in layout.columns:
         if column not in columns:
             if column in measured and not choices.decimal:
@@ -89,6 +91,9 @@ def _parse(text: TextIO, head: Head, also: list[int], decimal: str | None) -> pd
     layout = head.layout
     labels, used = layout.labels, sorted({*layout.columns, *also})
     untimed = len(layout.points) == 1 and not {"frame", "time"} & layout.roles.keys()  # any column may be its clock
+    # Categories are faster than text, but newer pandas turns them into numbers, which would make 007 and 7 one.
+    cells = ((i, row[i]) for row in head.sample for i in labels if i < len(row))
+    spelled = {i for i, cell in cells if is_number(cell) and not re.fullmatch("0|[1-9][0-9]{0,8}", cell)}
     width = max(len(head.names), *map(len, head.sample))
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
@@ -98,7 +103,7 @@ def _parse(text: TextIO, head: Head, also: list[int], decimal: str | None) -> pd
                 names=range(width),
                 # With all columns, pandas checks row lengths.
                 usecols=used if width > 2 * len(used) + 2 and not untimed else None,
-                dtype=dict.fromkeys(labels, "category"),
+                dtype={i: object if i in spelled else "category" for i in labels},
                 decimal=decimal if decimal and decimal != head.delimiter else ".",
                 keep_default_na=False,
                 na_values={column: [""] if column in labels else LOST_SPELLINGS for column in used},
@@ -108,7 +113,7 @@ def _parse(text: TextIO, head: Head, also: list[int], decimal: str | None) -> pd
     except pd.errors.ParserError as error:
         raise InputError(f"its rows do not line up ({str(error).strip()}, below the header). Mend that row.") from None
     limits.check(len(body) * len(layout.points), limits.POSITIONS, "positions or more")
-    return body
+    return body.astype(dict.fromkeys(spelled, "category")) if spelled else body
 
 
 def _without_spacers(body: pd.DataFrame, layout: Layout, text: TextIO) -> pd.DataFrame:

@@ -9,8 +9,9 @@ from sspp_mesa.tracks.formats.columns import Choices, Layout, Point, find_layout
 
 def header_layout(names: list[str], choices: Choices, above: list[str] | None = None) -> Layout | None:
     """The layout of the tracker that writes this header, or else what the names themselves say."""
+    at = {name.casefold(): i for i, name in enumerate(names)}
     for reader in (_animalta, _bonsai, _idtrackerai_one, _sleap_slots) if choices.x is None else ():
-        if layout := reader(names, choices):
+        if layout := reader(names, at, choices):
             return layout
     layout = find_layout(names, choices, above)
     if layout is None:
@@ -54,49 +55,56 @@ def toxtrac_layout(rows: list[list[str]], width: int) -> Layout | None:
     return None
 
 
-def _animalta(names: list[str], choices: Choices) -> Layout | None:
+def _partner(at: dict[str, int], name: str, beside: str) -> int:
+    """The column of that name, in any case, without which the animal in column `beside` would be lost."""
+    if name.casefold() not in at:
+        raise InputError(f'it has "{beside}" but no "{name}". Export the tracks again.')
+    return at[name.casefold()]
+
+
+def _matches(pattern: str, names: list[str]) -> dict[int, re.Match[str]]:
+    return {i: match for i, name in enumerate(names) if (match := re.fullmatch(pattern, name, re.IGNORECASE))}
+
+
+def _animalta(names: list[str], at: dict[str, int], choices: Choices) -> Layout | None:
     """`X_Arena0_Ind0`, where the last part is any name that the user gave the animal."""
-    at = {name.casefold(): i for i, name in enumerate(names)}
-    found = [match for name in names if (match := re.fullmatch(r"X(_(Arena(\d+)_.+))", name, re.IGNORECASE))]
-    if not found or any(f"y{match[1]}".casefold() not in at for match in found):
-        return None
-    several = len({match[3] for match in found}) > 1
+    found = _matches(r"X(.(Arena(\d+)[_ ](.+)))", names)
+    several = len({match[3] for match in found.values()}) > 1
     points = [
-        Point(
-            at[m[0].casefold()], at[f"y{m[1]}".casefold()], None, m[2] if several else m[2].split("_", 1)[1], "", m[3]
-        )
-        for m in found
+        Point(i, _partner(at, f"Y{match[1]}", match[0]), None, match[2 if several else 4], arena=match[3])
+        for i, match in found.items()
     ]
-    return Layout(points, find_roles(names, choices), "AnimalTA", seconds=1.0).following(choices.keypoint)
+    return _layout(points, names, choices, "AnimalTA", seconds=1.0)
 
 
-def _bonsai(names: list[str], choices: Choices) -> Layout | None:
+def _bonsai(names: list[str], at: dict[str, int], choices: Choices) -> Layout | None:
     """`Item2.Centroid.X`. Other members with an X, such as a region of interest, are not animals."""
-    items = [match[1] for name in names if (match := re.fullmatch(r"((?:Item\d+|Value)[\w.]*)\.Centroid\.X", name))]
-    if not items or any(f"{item}.Centroid.Y" not in names for item in items):
-        return None
     points = [
-        Point(names.index(f"{item}.Centroid.X"), names.index(f"{item}.Centroid.Y"), None, item, "Centroid")
-        for item in items
+        Point(i, _partner(at, f"{match[1]}.Centroid.Y", match[0]), None, match[1], "Centroid")
+        for i, match in _matches(r"((?:Item\d+|Value)[\w.]*)\.Centroid\.X", names).items()
     ]
-    return Layout(points, find_roles(names, choices), "Bonsai").following(choices.keypoint)
+    return _layout(points, names, choices, "Bonsai")
 
 
-def _idtrackerai_one(names: list[str], choices: Choices) -> Layout | None:
+def _idtrackerai_one(names: list[str], _at: dict[str, int], choices: Choices) -> Layout | None:
     """For one animal, idtracker.ai numbers the two coordinates and does not name them."""
-    numbered = [i for i, name in enumerate(names) if re.fullmatch(r"trajectories\d+", name)]
-    if len(numbered) != 2:
-        return None
-    return Layout([Point(numbered[0], numbered[1])], find_roles(names, choices), "idtracker.ai", seconds=1.0)
+    numbered = list(_matches(r"trajectories\d+", names))
+    points = [Point(numbered[0], numbered[1])] if len(numbered) == 2 else []
+    return _layout(points, names, choices, "idtracker.ai", seconds=1.0)
 
 
-def _sleap_slots(names: list[str], choices: Choices) -> Layout | None:
+def _sleap_slots(names: list[str], at: dict[str, int], choices: Choices) -> Layout | None:
     """`inst0.head.x`. A slot holds whichever animal `inst0.track` names in that frame."""
-    at = {name: i for i, name in enumerate(names)}
     points = []
-    for name, i in at.items():
-        match = re.fullmatch(r"((inst\d+)\.(.+))\.x", name)
-        if match and f"{match[1]}.y" in at and f"{match[2]}.track" in at:
-            score, owner = at.get(f"{match[1]}.score"), at[f"{match[2]}.track"]
-            points.append(Point(i, at[f"{match[1]}.y"], score, keypoint=match[3], owner=owner))
-    return Layout(points, find_roles(names, choices), "SLEAP").following(choices.keypoint) if points else None
+    for i, match in _matches(r"((inst\d+)\.(.+))\.x", names).items():
+        y, owner = (_partner(at, name, match[0]) for name in (f"{match[1]}.y", f"{match[2]}.track"))
+        points.append(Point(i, y, at.get(f"{match[1]}.score".casefold()), keypoint=match[3], owner=owner))
+    return _layout(points, names, choices, "SLEAP")
+
+
+def _layout(
+    points: list[Point], names: list[str], choices: Choices, source: str, seconds: float | None = None
+) -> Layout | None:
+    if not points:
+        return None
+    return Layout(points, find_roles(names, choices), source, seconds=seconds).following(choices.keypoint)

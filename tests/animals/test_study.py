@@ -1,0 +1,131 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pytest import approx
+
+from sspp_mesa.animals.activity import measure_activity
+from sspp_mesa.animals.study import measure_study
+from sspp_mesa.cli.main import main
+from sspp_mesa.errors import InputError
+from sspp_mesa.tracks.loading import load_recordings
+from sspp_mesa.tracks.recording import Recording
+from sspp_mesa.tracks.sheet import read_sheet
+
+FLIES = Path(__file__).parents[3] / "shared" / "tracks" / "flies" / "recordings.csv"
+TANK = {"arena": "circle:0,0,200", "arena_cm": 20, "fps": 25}  # 0.05 cm a px
+
+
+def laps(radius=180, speed=4, moving=1000, resting=0):
+    """Round the centre at so many px a frame, and then at rest."""
+    path = radius * np.exp(1j * speed / radius * np.minimum(np.arange(moving + resting + 1), moving))
+    return pd.DataFrame({"frame": range(len(path)), "individual": 1, "x": path.real, "y": path.imag})
+
+
+def activity(tracks, bin_width=None, **reading):
+    return measure_activity(load_recordings(tracks, **TANK | reading), [0.1], bin_width)
+
+
+def test_laps_along_the_wall_and_then_a_rest():
+    result = activity(laps(resting=500), bin_width=20)
+    row = result.animals.iloc[0]
+    expected = {"tracked_s": 60, "distance_cm": 200, "speed_cm_per_s": 200 / 60, "near_wall_share": 1}
+    assert row[list(expected)].tolist() == approx(list(expected.values()), rel=1e-3)
+    assert row["still_s"] == approx(20, abs=0.6)
+    assert row["turn_away_deg"] == approx(np.degrees(20 / 180), abs=0.05)
+    assert result.bins["speed_cm_per_s"].tolist() == approx([5, 5, 0], rel=1e-3)
+    assert result.bins["start_s"].tolist() == [0, 20, 40]
+
+
+def test_no_time_or_distance_is_counted_in_a_gap_unless_it_is_filled():
+    tracks = laps(radius=100).query("not 100 < frame < 110")
+    assert activity(tracks).animals.loc[0, ["tracked_s", "distance_cm"]].tolist() == approx([39.6, 198], rel=1e-3)
+    row = activity(tracks, fill_gaps=9).animals.iloc[0]
+    assert row[["tracked_s", "distance_cm", "near_wall_share"]].tolist() == approx([40, 200, 0], rel=1e-3)
+
+
+def test_jitter_is_still_and_smoothing_takes_most_of_its_distance():
+    tracks = laps(speed=0)
+    tracks[["x", "y"]] += np.random.default_rng(0).normal(0, 0.5, (1001, 2))
+    raw, smoothed = (activity(tracks, smooth=window, clean=False).animals.iloc[0] for window in (1, 9))
+    assert raw["still_share"] > 0.99 and smoothed["distance_cm"] < raw["distance_cm"] / 7
+
+
+def test_a_window_counts_from_the_first_row():
+    tracks = laps(resting=500)
+    row = activity(tracks.assign(frame=tracks["frame"] + 9000), start=30, end=50).animals.iloc[0]
+    assert row[["positions", "distance_cm"]].tolist() == approx([500, 50], rel=1e-3)
+    with pytest.raises(InputError, match="Give its fps"):
+        activity(tracks, start=30, fps=None)
+
+
+@pytest.mark.parametrize(("time", "options"), [("time (ms)", {}), ("time_ms", {}), ("time", {"time_unit": "ms"})])
+def test_units_come_from_the_header(tmp_path, time, options):
+    table = laps()[["frame", "x", "y"]] * [40, 1, 1]
+    table.to_csv(tmp_path / "a.csv", index=False, header=[time, "x (mm)", "y (mm)"])
+    row = activity(tmp_path / "a.csv", fps=None, arena_cm=None, **options).animals.iloc[0]
+    assert row[["tracked_s", "distance_cm"]].tolist() == approx([40, 400], rel=1e-3)
+
+
+def test_with_no_scale_or_rate_the_columns_say_so():
+    row = activity(laps(), fps=None, arena_cm=None).animals.iloc[0]
+    assert row["speed_file_units_per_frame"] == approx(4, rel=1e-3) and np.isnan(row["still_share"])
+
+
+def test_a_home_range_has_no_time_near_a_wall_and_no_scale():
+    walk = pd.DataFrame(np.random.default_rng(0).normal(0, 50, (3000, 2)), columns=["x", "y"]).ewm(span=20).mean()
+    row = activity(walk.assign(frame=range(3000), individual=1), arena="auto").animals.iloc[0]
+    assert row[["near_wall_share", "turn_away_deg"]].isna().all() and "distance_cm" not in row
+
+
+def test_a_step_in_cm_is_the_same_in_tanks_of_two_sizes_and_a_missing_rate_is_left_empty():
+    rows = [Recording(laps(), arena_cm=20, fps=25), Recording(laps(), arena_cm=40)]
+    study = measure_study(rows, step="1cm", arena=TANK["arena"])
+    assert study.individuals["turn_away_deg"].tolist() == approx(np.degrees([1 / 9, 1 / 18]), abs=0.05)
+    assert study.individuals["speed_cm_per_s"].isna().tolist() == [False, True]
+    assert "tracks 2: no times" in study.notes[0]
+
+
+def test_two_windows_of_each_file_are_paired(tmp_path):
+    rows = []
+    for i in range(3):
+        laps(speed=3 + i, resting=1000).to_csv(tmp_path / f"{i}.csv", index=False)
+        rows += [
+            Recording(tmp_path / f"{i}.csv", "before", end=40),
+            Recording(tmp_path / f"{i}.csv", "after", start=40),
+        ]
+    row = measure_study(rows, **TANK).comparisons.set_index("measure").loc["speed_cm_per_s"]
+    assert (row["paired"], row["groups"], row["difference"]) == (True, 3, approx(-5, rel=1e-3))
+
+
+def test_from_a_folder_to_a_comparison(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def sspp(*arguments):
+        return CliRunner().invoke(main, ["tracks", *arguments], catch_exceptions=False)
+
+    for treatment, speed in (("ctl", 2), ("<b>$drug_{$", 4)):
+        (tmp_path / "data" / treatment).mkdir(parents=True)
+        for i in (1, 2, 10):
+            laps(speed=speed + i / 100, moving=300).to_csv(f"data/{treatment}/fish{i}.csv", index=False)
+    Path("data/notes.txt").write_text("Fed at nine, and at five.")
+    drafting = ("data", "--write-sheet", "sheet.csv", "--arena", TANK["arena"], "--arena-cm", "20", "--fps", "25")
+    assert "Left out data/notes.txt" in sspp(*drafting).output.replace("\\", "/")
+    sheet = pd.read_csv("sheet.csv")
+    assert sheet["file"].tolist()[3:] == [f"data/ctl/fish{i}.csv" for i in (1, 2, 10)]
+    sheet[::-1].to_csv("sheet.csv", index=False)  # the control comes first
+    assert "has been changed" in sspp(*drafting).output
+    assert "Speed (cm/s), <b>$drug_{$ minus ctl: +2.5 (" in sspp("--sheet", "sheet.csv", "--out", "out").output
+    assert pd.read_csv("out/individuals.csv")["file"].tolist() == sheet["file"].tolist()[::-1]
+    assert pd.read_csv("out/comparisons.csv").set_index("measure").loc["speed_cm_per_s", "verdict"] == "higher"
+    assert "<b>$" not in Path("out/report.html").read_text(encoding="utf-8") and Path("out/treatments.pdf").exists()
+
+
+@pytest.mark.skipif(not FLIES.exists(), reason="the real tracker files are not beside the repository")
+def test_the_ten_flies():
+    animals = measure_activity(load_recordings(read_sheet(FLIES)), [0.1] * 10).animals
+    shares = [0.727, 0.431, 0.569, 0.585, 0.532, 0.679, 0.336, 0.306, 0.220, 0.657]
+    assert animals["near_wall_share"].tolist() == approx(shares, abs=0.0005)
+    assert animals["tracked_s"].tolist() == approx([900] * 10, abs=2)
