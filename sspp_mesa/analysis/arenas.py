@@ -46,6 +46,8 @@ def in_other_arenas(
     "rescaled" divides distance by the new arena's clearance, so the rule stretches with the arena. "fixed" divides
     by the old one, so the rule holds in px and the input may pass 1. `lifetime` is a share of the longest, `coverage`
     a share of the new arena's reachable cells, and `edge_share` that of the steps within half its clearance of a wall.
+    Where walls are slid along, there is also the `contact_share` of the steps. Under either reading, `sense_noise` on
+    the distance is a share of the new clearance.
     A scale at which the arena would be smaller than a step, or over the largest allowed, is left out.
     """
     genomes = checked_genomes(experiment.brain, genomes)
@@ -73,8 +75,15 @@ def _lives(experiment: WallExperiment, genomes: np.ndarray, starts: np.ndarray) 
     for rows in np.array_split(np.arange(len(genomes)), len(genomes) * steps // _ROWS_AT_ONCE + 1):
         frame = record(experiment, genomes[rows], starts[rows], steps)
         following = wall_following(frame)
-        cells = np.zeros(len(rows), int)
-        np.maximum.at(cells, frame.index.codes[1], frame["cells"].to_numpy())
-        shares = {"lifetime": (following["steps"] - 1) / steps, "coverage": cells / arena.reachable_cells}
-        parts.append(pd.DataFrame({"genome": rows, **shares, "edge_share": following["edge_share"]}))
+        shares = {"lifetime": (following["steps"] - 1) / steps}
+        shares |= {"coverage": _last(frame, "cells") / arena.reachable_cells, "edge_share": following["edge_share"]}
+        shares |= {"contact_share": _last(frame, "contacts") / steps} if "contacts" in frame else {}
+        parts.append(pd.DataFrame({"genome": rows, **shares}))
     return pd.concat(parts, ignore_index=True)
+
+
+def _last(frame: pd.DataFrame, name: str) -> np.ndarray:
+    """Where a running count ends in each life of a record."""
+    counts = np.zeros(frame.index.levshape[1], int)
+    np.maximum.at(counts, frame.index.codes[1], frame[name].to_numpy())
+    return counts

@@ -82,13 +82,16 @@ class Measures:
     def late(self) -> pd.DataFrame:
         """The late champions' `trial`, `generation`, mean `score` and median `cells` a round, on the same fresh starts.
 
-        Where the objective's code is absent, the score is that stored for the champion's own generation.
+        Where the objective's code is absent, the score is that stored for the champion's own generation. Where walls
+        are slid along, there is also the `contact_share` of the steps.
         """
         absent = self.experiment.absent_code
         experiment = self.experiment.replace(objective="explore") if absent else self.experiment
         rounds = evaluate(experiment, self.genomes, draw_starts(experiment, self._rng(), FRESH_STARTS))
         score = self._late["best"] / len(HEADINGS) if absent else rounds.score.mean(axis=1)
-        return self._late[["trial", "generation"]].assign(score=score, cells=np.median(rounds.cells, axis=1))
+        late = self._late[["trial", "generation"]].assign(score=score, cells=np.median(rounds.cells, axis=1))
+        contact_share = rounds.contacts.mean(axis=1) / experiment.max_steps
+        return late.assign(contact_share=contact_share) if experiment.wall == "slide" else late
 
     @cached_property
     def equally_good(self) -> pd.DataFrame:

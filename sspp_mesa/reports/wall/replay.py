@@ -43,4 +43,5 @@ def animation(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> "A
 
 def _with_tally(experiment: WallExperiment, frame: pd.DataFrame, title: str) -> str:
     steps, cells, reachable = len(frame) - 1, frame["cells"].iloc[-1], experiment.geometry.reachable_cells
-    return f"{title}\nOne round: {steps:,} step{'s' * (steps != 1)}, {cells:,} of {reachable:,} cells"
+    slid = f"\nSteps that slid: {frame['contacts'].iloc[-1]:,}" if "contacts" in frame else ""
+    return f"{title}\nOne round: {steps:,} step{'s' * (steps != 1)}, {cells:,} of {reachable:,} cells{slid}"

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sspp_mesa.analysis import fits
 from sspp_mesa.analysis.arenas import LONGEST_RECORD
 from sspp_mesa.analysis.individuals import diversity
-from sspp_mesa.analysis.rules import mean_rule_of, rule_of
+from sspp_mesa.analysis.rules import mean_rule_of, rule_caveats, rule_of
 from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.analysis.turns import LEAST_TO_JUDGE, looks_like_noise
+from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.plots import comparisons as compare
-from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread, turn_limit
+from sspp_mesa.plots.maps import add_colour_bar, draw_map, draw_presence, draw_rule, draw_spread, turn_limit
 from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.plots.panels import draw_path, draw_small_turns
 from sspp_mesa.plots.style import new_figure, new_panels
@@ -26,6 +28,7 @@ from sspp_mesa.runs.run import Run
 Runs = Mapping[str, Measures]
 FISH = "equation 2.1"
 MOST_RULES = 36  # in a sweep's report
+_NOISES = ("turn_noise", "sense_noise")
 _FIGURES = """mean_rule rule_spread inferred_rule presence wall_following coverage turn_sizes signed_turns small_turns
     far_field_noise champions diversity resemblance arena_sizes cognitive_difficulty"""
 FILES = report_files(_FIGURES, f"{_FIGURES} gaussian_fit individuals")
@@ -63,7 +66,11 @@ def add_sweep_sections(page: Report, runs: list[Run]) -> None:
         for run in runs
     }
     caption = "The circular mean of the rules of every generation's champions, over all finished trials."
-    page.figure("mean_rules", compare.panel_each(rules, draw_rule), caption, tidy(rules))
+    experiments = {run.experiment.name: run.experiment for run in runs}
+    if caveats := dict.fromkeys(caveat for each in experiments.values() for caveat in rule_caveats(each)):
+        page.note(" ".join(caveats))
+    titled = {_rule_title(label, experiments[label]): rule for label, rule in rules.items()}
+    page.figure("mean_rules", compare.panel_each(titled, draw_rule), caption, tidy(rules))
 
 
 def examples_figure(runs: Runs) -> Figure:
@@ -78,7 +85,9 @@ def examples_figure(runs: Runs) -> Figure:
     for (label, each), (rules, paths) in zip(runs.items(), places, strict=True):
         for row, above, below in zip(each.examples, rules, paths, strict=False):
             title = each.title(row) if each.run.evolved else f"genome {row}: score {each.late['score'][row]:.4g}"
-            draw_rule(above, rule_of(each.experiment, each.genomes[row]), f"{label}\n{title}")
+            draw_rule(
+                above, rule_of(each.experiment, each.genomes[row]), f"{_rule_title(label, each.experiment)}\n{title}"
+            )
             draw_path(below, each.life(each.genomes[row]), each.experiment.geometry.rings)
         for ax in (*rules[len(each.examples) :], *paths[len(each.examples) :]):
             ax.remove()
@@ -98,6 +107,22 @@ def noise_verdict(label: str, each: Measures) -> str:
         f"{label}: the noise {where}. The small turns of {noisy.sum()} of {len(noisy)} champions look like it, "
         f"and pooled they {'do' if pooled.any() else 'do not'}."
     )
+
+
+def _rule_title(label: str, experiment: WallExperiment) -> str:
+    """A figure may be shown without its page, so it carries the gravest of `rule_caveats`."""
+    return f"{label}\n(first step only)" if experiment.memory else label
+
+
+def _draw_noise_width(ax: Axes, rule: pd.DataFrame, title: str) -> None:
+    image = draw_map(ax, rule, np.degrees(rule["noise"]), title, "viridis", vmin=0)
+    add_colour_bar(ax, image, "Standard deviation of the noise (°)")
+
+
+def _note_first_steps(page: Report, runs: Runs) -> None:
+    for label, each in runs.items():
+        if each.experiment.memory:
+            page.note(f"{label} has memory, so its rules here are only those of the first step of a life.")
 
 
 def _each(runs: Runs, table: Callable[[Measures], pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -123,15 +148,21 @@ def _add_rules(page: Report, runs: Runs) -> None:
         "Figures are in degrees; the CSV files are in radians and px, with turns positive to the left.",
     )
     for label, each in runs.items():
-        if each.experiment.senses:
-            page.note(f"{label} has further senses. Its maps are one slice: a newborn agent due south of the centre.")
+        if caveats := rule_caveats(each.experiment):
+            page.note(f"{label}: {' '.join(caveats)}")
     rules = _each(runs, lambda each: each.rule)
+
+    def maps(name: str, shown: str, draw: Callable[..., Any], caption: str, left_out: tuple[str, ...] = ()) -> None:
+        if tables := {label: rule for label, rule in rules.items() if shown in rule}:
+            titled = {_rule_title(label, runs[label].experiment): rule for label, rule in tables.items()}
+            page.figure(name, compare.panel_each(titled, draw), caption, tidy(tables).drop(columns=list(left_out)))
+
     caption = "The circular mean rule of the champions of all generations and trials."
-    _maps(page, "mean_rule", rules, partial(draw_rule, limit=turn_limit(*rules.values())), caption)
+    maps("mean_rule", "turn", partial(draw_rule, limit=turn_limit(*rules.values())), caption)
     caption = "How much those champions disagree: 0° if they all make the same turn, and 81° if their turns cancel out."
-    page.figure("rule_spread", compare.panel_each(rules, draw_spread), caption, tidy(rules).drop(columns="turn"))
-    if speeds := {label: rule for label, rule in rules.items() if "speed" in rule}:
-        _maps(page, "mean_speed", speeds, compare.draw_speed, "The mean step length that they choose.")
+    maps("rule_spread", "spread", draw_spread, caption, left_out=("turn",))
+    maps("mean_speed", "speed", compare.draw_speed, "The mean step length that they choose.")
+    maps("mean_noise", "noise", _draw_noise_width, "The mean width that they choose for their own noise.")
 
 
 def _add_paths(page: Report, runs: Runs) -> None:
@@ -143,13 +174,26 @@ def _add_paths(page: Report, runs: Runs) -> None:
     zones = {label: [each.near, each.far, 100 * each.even_edge_share()] for label, each in runs.items()}
     zones_table = pd.DataFrame(zones, ["near: under (px)", "far: over (px)", "area not far (%)"]).T
     page.table(None, zones_table.rename_axis("run").reset_index(), "The edge is all that is not far from the wall.")
+    for label, each in runs.items():
+        experiment = each.experiment
+        if experiment.wall == "slide":
+            page.note(
+                f"{label}: {each.late['contact_share'].mean():.2%} of steps slide along a wall, and no life ends "
+                "early. Turns on this page are the agent's own, without what the wall adds."
+            )
+        elif experiment.mirror and not (experiment.turn_noise or experiment.sense_noise):
+            page.note(
+                f"{label} has a mirror and no noise, so it cannot turn from a wall that is dead ahead. In a square or "
+                "a rectangle, a quarter of evolution's starts face the closest wall exactly, and those lives end there."
+            )
     inferred = _pooled(runs, "inferred_rule")
     caption = "The rule as an observer would infer it from paths. Grey cells were never visited."
     _maps(page, "inferred_rule", inferred, partial(draw_rule, limit=turn_limit(*inferred.values())), caption)
     _maps(page, "presence", _pooled(runs, "presence"), draw_presence, "Density of presence.")
     caption = (
         "Wall following, with a point for each champion. A walker spread evenly over the arena would be at the edge's "
-        "share of the area, and on the dotted line. Parallel is within 45°."
+        "share of the area. Parallel is within 45°, and random headings would be on the dotted line. Merely staying "
+        "inside lifts a walker above it: to about 63% with the paper's steps and arena."
     )
     _lines(
         page, "wall_following", _each(runs, lambda each: each.paths("wall_following")), caption, compare.draw_following
@@ -171,12 +215,14 @@ def _add_turns(page: Report, runs: Runs) -> None:
 def _add_noise(page: Report, runs: Runs) -> None:
     page.section(
         "Noise far from the wall",
-        "Every agent is deterministic, yet its small turns may look random. They count as noise if they form a bell "
+        "Even a deterministic agent's small turns may look random. They count as noise if they form a bell "
         "within a gap of 0.05 of the fitted Gaussian, and 40 to 60% of them go left. The gap is the largest difference "
         "in cumulative share.",
     )
     for label, each in runs.items():
-        page.note(noise_verdict(label, each))
+        given = [f"{name} = {width:g}" for name in _NOISES if (width := getattr(each.experiment, name))]
+        cause = f" It is given real noise ({', '.join(given)}), so this is not the paper's test." if given else ""
+        page.note(noise_verdict(label, each) + cause)
     caption = "Turns under 60° far from the wall, pooled over champions, with the fitted Gaussian."
     _maps(page, "small_turns", _pooled(runs, "small_turns"), draw_small_turns, caption)
     pooled = _each(runs, lambda each: each.pooled_noise)
@@ -198,6 +244,7 @@ def _add_individuals(page: Report, runs: Runs) -> None:
         "Champions are equally good if their mean score on the same 16 fresh starts is within 5% of the best. "
         "Those of one trial are close kin, so diversity shows only when several trials have some.",
     )
+    _note_first_steps(page, runs)
     caption = "The best champions of different trials, with one life of each. A score is the mean for one round."
     page.figure("champions", examples_figure(runs), caption, tidy(_each(runs, lambda each: each.late)))
     rules, good = _each(runs, lambda each: each.good_rule), _each(runs, lambda each: each.good)
@@ -224,11 +271,17 @@ def _add_arenas(page: Report, runs: Runs) -> None:
         "with the arena. A fixed one is divided as before, so the rule holds in px and the input can pass 1.",
     )
     panels = map(compare.arena_panel, ("lifetime", "coverage", "edge_share"))
-    _lines(page, "arena_sizes", _each(runs, lambda each: each.arenas), "Means over the champions.", *panels)
+    arenas = _each(runs, lambda each: each.arenas)
+    _lines(page, "arena_sizes", arenas, "Means over the champions.", *panels)
+    if sliding := {label: table for label, table in arenas.items() if "contact_share" in table}:
+        shares = 100 * tidy(sliding).pivot_table("contact_share", ["run", "scale"], "distance_input", sort=False)
+        caption = "Agents that slide never die, so this is the share of their steps that slide, in %."
+        page.table(None, shares.add_suffix("_input").reset_index(), caption)
 
 
 def _add_difficulty(page: Report, runs: Runs) -> None:
     page.section("Cognitive difficulty", "The fewest hidden neurons that fit a rule measure how hard it is to hold.")
+    _note_first_steps(page, runs)
     tables = {
         f"{label}, mean rule": fits.cognitive_difficulty(
             each.rule, reach=each.reach, angle_input=each.experiment.angle_input, max_turn=each.experiment.max_turn
