@@ -130,7 +130,7 @@ def survives(path: Path) -> str | None:
     try:
         with warnings.catch_warnings(action="error", category=RuntimeWarning):
             for scene in find_scenes(clean_tracks(read_tracks(path)), path.name):
-                assert np.isfinite(scene.steps(0.1)[["turn", "wall_distance", "wall_angle"]]).all(axis=None)
+                assert np.isfinite(scene.trail.steps(0.1)[["turn", "wall_distance", "wall_angle"]]).all(axis=None)
     except InputError as error:
         return "ran out of memory" if isinstance(error.__cause__, MemoryError) else None
     except Exception:

@@ -1,7 +1,8 @@
 """What real animals need beyond the agents' analysis: intervals that count only what is independent.
 
 Successive turns are alike, and so are animals that share a tank. So the unit of an interval is a stretch of time, an
-animal or a tank, whichever gives the widest, and never a single turn.
+animal or a tank, whichever gives the widest, and never a single turn. Steps may say which is which in the columns
+`frame`, `individual`, `recording` and `tank`; a tank may have several recordings.
 """
 
 import numpy as np
@@ -27,8 +28,8 @@ def blocks(steps: pd.DataFrame) -> np.ndarray:
     who = _numbered(steps, "individual")
     if "recording" not in steps:
         return _runs(who)
-    tank, order, block = _numbered(steps, "recording"), in_time(steps), np.empty(len(steps), int)
-    block[order] = _runs(tank[order], np.bincount(tank[np.unique(who, return_index=True)[1]]))
+    place, order, block = _numbered(steps, "recording"), in_time(steps), np.empty(len(steps), int)
+    block[order] = _runs(place[order], np.bincount(place[np.unique(who, return_index=True)[1]]))
     return block
 
 
@@ -62,7 +63,7 @@ def wall_turns(steps: pd.DataFrame, near: float | None = None) -> tuple[pd.DataF
         rows = ((steps["wall_distance"] < near) & (steps["wall_angle"] * sign > 0)).to_numpy()
         each.append(_means(turn[rows], who[rows], len(names), [own[rows]]).assign(wall=wall, individual=names))
         units = [block[rows], *_wholes(steps[rows])]
-        weight = _tanks_alike(turn[rows], _numbered(steps[rows], "recording"))
+        weight = _tanks_alike(turn[rows], _numbered(steps[rows], "tank"))
         pooled.append(_means(turn[rows], np.zeros(rows.sum(), int), 1, units, weight).assign(wall=wall))
     columns = ["wall", "turns", "turn_deg", "low_deg", "high_deg", "note"]
     by_individual = pd.concat(each).sort_index(kind="stable")[["individual", *columns]]
@@ -84,7 +85,7 @@ def _numbered(steps: pd.DataFrame, name: str) -> np.ndarray:
 
 
 def _wholes(steps: pd.DataFrame) -> list[np.ndarray]:
-    units = (_numbered(steps, name) for name in ("individual", "recording"))
+    units = (_numbered(steps, name) for name in ("individual", "tank"))
     return [unit for unit in units if unit.max(initial=0) + 1 >= LEAST_REPLICATES]
 
 

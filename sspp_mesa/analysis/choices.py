@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import expit, i0e, i1e, softmax
+from scipy.special import i0e, i1e, ndtr, softmax
 
 from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.geometry.arenas import Arena
@@ -48,7 +48,7 @@ def choices_of(steps: pd.DataFrame, arenas: Sequence[Arena], place: np.ndarray) 
     x, y, heading, turn, length, distance = (
         steps[name].to_numpy(float) for name in ("x", "y", "heading", "turn", "length", "wall_distance")
     )
-    close = np.flatnonzero(distance < length * (1 + 4 * _SOFTNESS))
+    close = np.flatnonzero(distance < length * (1 + 3 * _SOFTNESS))
     inside, outcomes = np.empty(len(close)), np.empty((len(close), len(CONTACTS), 2 * CHOICES), np.float32)
     for number in np.unique(place[close]):
         own = np.flatnonzero(place[close] == number)
@@ -69,7 +69,7 @@ def _outcomes(
     )
     # An animal that is seen beyond the wall shows that the wall is at least that far out.
     room -= np.minimum(closest_wall(arena, here.real, here.imag)[0], 0)[:, None]
-    inside = expit(room / (_SOFTNESS * length[:, None]).astype(np.float32))
+    inside = ndtr(room / (_SOFTNESS * length[:, None]).astype(np.float32))
     taken, inside, turn = inside[:, -1], inside[:, :-1], turn[:, None].astype(np.float32)
     mirrored = 2 * (normal[:, :-1] - heading[:, None].astype(np.float32)) + (np.pi - TURNS).astype(np.float32)
     misses = np.cos(np.array([_closest_free(inside > 0.5), mirrored]) - turn) - 1

@@ -23,7 +23,7 @@ AHEAD, MARGIN = 2.0, 0.3  # steps
 _LEAST_IN_RANGE = 30  # of those turns, within the rule's length of the wall
 _MOST_FITTED = 20_000
 _USUAL_LENGTH = FishRule().length
-# One over the variance of a weak normal prior on each value: see `_Fit`. With no strength, nothing else sets the length.
+# One over the variance of a weak normal prior on each of `_Fit`'s values. With no strength, only it sets the length.
 _PRECISION = np.array([1, 4, 0.1, 0.1, *[0.25] * 9])
 _SETTLED = 0.05  # nats
 _LAST = ["last_distance", "last_angle", "last_turn"]

@@ -128,7 +128,7 @@ def measure_tracks(
     recordings = load_recordings(sources, **reading)
     scenes, share = recordings.scenes, step_share(recordings.scenes, asked)
     groups = compare_groups(scenes, body_length)
-    steps = _steps(scenes, asked)
+    steps = _steps(recordings, asked)
     detailed = steps if full else _longest(steps, MOST_DETAILED)
     each, pooled = wall_turns(steps)
     arenas = [scene.tank.in_model(scene.y_down).model_arena for scene in scenes]
@@ -159,11 +159,11 @@ def describe_arenas(scenes: list[Scene]) -> pd.DataFrame:
     return pd.DataFrame([scene.description for scene in scenes])
 
 
-def _steps(scenes: list[Scene], step: float | None) -> pd.DataFrame:
-    """All scenes' steps, with each individual under a name of its own, and each scene a `recording`."""
+def _steps(recordings: Recordings, step: float | None) -> pd.DataFrame:
+    """All scenes' steps, with each individual under a name of its own, and its `recording` and `tank`."""
     parts: list[pd.DataFrame] = []
     names: list[str] = []
-    pieces = 0
+    scenes, pieces = recordings.scenes, 0
     for scene in scenes:
         part = scene.steps(step)
         who, own = pd.factorize(part["individual"])
@@ -173,6 +173,7 @@ def _steps(scenes: list[Scene], step: float | None) -> pd.DataFrame:
     steps = pd.concat(parts, ignore_index=True)
     place = np.arange(len(scenes)).repeat([len(part) for part in parts])
     steps.insert(0, "recording", pd.Categorical.from_codes(place, pd.Index([scene.name for scene in scenes])))
+    steps.insert(0, "tank", pd.Categorical(recordings.animals.groupby("scene")["group"].first()).take(place))
     return steps.assign(individual=pd.Categorical.from_codes(steps["individual"], names))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from sspp_mesa.animals.measure import MOST_DETAILED, NO_WALL, PATH_TABLES, Measurement, describe_arenas
 from sspp_mesa.animals.units import with_units
-from sspp_mesa.animals.words import arena_doubts, headline, reading_notes, scope, title_of, verdict
+from sspp_mesa.animals.words import arena_doubts, reading_notes, scope, title_of, verdict
 from sspp_mesa.files import replacing
 from sspp_mesa.plots import animals as figures
 from sspp_mesa.plots.page import Report, report_files

@@ -18,8 +18,8 @@ TITLE = "SIMULATED tracks. These are not real animals: they obey equation 2.1 wi
 def sample_tracks() -> pd.DataFrame:
     """Three walkers that obey equation 2.1 (57°, 0.24 R) with steps of 0.1 R, and ignore each other.
 
-    They are tracked in pixels with y down, in a circle of radius 300 about (640, 360), with noise, gaps and a few
-    false detections.
+    One whose step would cross the wall draws its turn again. They are tracked in pixels with y down, in a circle of
+    radius 300 about (640, 360), with noise, gaps and a few false detections.
     """
     rng, rule = np.random.default_rng(0), FishRule()
     walks = random_walks(
@@ -29,6 +29,7 @@ def sample_tracks() -> pd.DataFrame:
         1200,
         rng,
         lambda _step, distance, angle, _last: rule.predict(distance * RADIUS, angle),
+        "draw again",
     )
     parts = []
     for number, walk in enumerate(walks, 1):

@@ -41,7 +41,7 @@ def verdict(result: Measurement) -> str:
 
 def scope(result: Measurement) -> str:
     """What the pooled intervals are about."""
-    tanks = result.steps["recording"][result.steps["wall_distance"].notna()].nunique()
+    tanks = result.steps["tank"][result.steps["wall_distance"].notna()].nunique()
     if tanks >= LEAST_REPLICATES:
         return f"Pooled intervals take the {tanks} tanks as the replicates, not the animals in them."
     return "With under three tanks, pooled intervals describe only these recordings, not other animals like them."

@@ -86,7 +86,11 @@ class Scene:
     def _visited(self) -> float:
         arena, close = self.tank.in_model(self.y_down).model_arena, self.wall_distance < _EDGE
         around = np.arctan2(self.trail.y[close] / arena.height - 0.5, self.trail.x[close] / arena.width - 0.5)
-        return np.count_nonzero(np.bincount(np.floor(around * (12 / np.pi)).astype(int) % 24)) / 24
+        sectors = np.floor(around * (12 / np.pi)).astype(int) % 24
+        if (self.tank.shape, self.tank.source) == ("polygon", "fitted"):  # a hull touches any path all round, once
+            early = np.flatnonzero(close) < len(close) / 2
+            sectors = np.intersect1d(sectors[early], sectors[~early])
+        return np.count_nonzero(np.bincount(sectors)) / 24
 
     @cached_property
     def description(self) -> dict[str, Any]:

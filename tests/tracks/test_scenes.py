@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from benchmarks.animal_statistics import CIRCLE, RECTANGLE, Walker, unwalled
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks.fitting import fit_tank
 from sspp_mesa.tracks.scenes import check_step, find_scenes
@@ -53,6 +54,30 @@ def test_kicks_start_where_speed_is_least():
     found = steps(np.cumsum([0, *moves]), step=None)
     assert found["turn"].tolist() == approx([0.5] * 3, abs=0.02)
     assert found["length"].to_numpy() == approx(30 * 1.5 * (1 - 0.8**10), rel=0.02)
+
+
+def test_a_long_rest_adds_no_kicks():
+    kicks = [speed * np.exp(0.5j * kick) for kick in range(40) for speed in 0.3 * 0.8 ** np.arange(10)]
+    drift = np.convolve(np.random.default_rng(0).normal(0, 0.02, (4000, 2)) @ [1, 1j], np.ones(5) / 5)
+    assert len(steps(np.cumsum([*kicks, *drift]), step=None)) == len(steps(np.cumsum(kicks), step=None)) == 37
+
+
+def test_a_speck_that_the_tracker_began_on_is_not_part_of_the_arena():
+    rng = np.random.default_rng(0)
+    points = np.append(np.full(300, 95 + 95j), 100 * np.sqrt(rng.random(3000)) * np.exp(7j * rng.random(3000)))
+    tank = fit_tank(points.real, points.imag)
+    assert (tank.shape, tank.measures) == ("circle", approx((0, 0, 100), abs=2))
+
+
+@pytest.mark.parametrize("arena", ["auto", "polygon"])
+def test_a_wall_is_seen_only_where_there_is_one(arena):
+    rng = np.random.default_rng(0)
+    paths = [*unwalled(0, 2000, 5, rng), *unwalled(0.02, 5000, 5, rng)]
+    assert not any(find_scenes(track(path), "", arena)[0].has_wall for path in paths)
+    assert find_scenes(track(paths[-1]), "", "circle:0,0,40")[0].has_wall  # one that is given is believed
+    for tank in (CIRCLE, RECTANGLE):
+        scenes = Walker(tank=tank, steps=1000).scenes(3, rng)
+        assert all(find_scenes(scene.tracks, "", arena)[0].has_wall for scene in scenes)
 
 
 @pytest.mark.parametrize("seed", range(10))
