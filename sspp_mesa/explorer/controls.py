@@ -4,14 +4,18 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Literal, get_args, get_origin
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.settings import shown
 from sspp_mesa.models.experiments import preset, stored_experiment_from
+from sspp_mesa.models.table import MODELS
 
 PATHS = ("start_from", "start_trials")  # settings that point into a folder on the server
+# Settings that list corners: how deeply their brackets nest, and an example.
+_CORNERS = {"outline": (2, "[[0, 0], [600, 0], [300, 500]]"), "obstacles": (3, "[[[90, 90], [150, 90], [150, 150]]]")}
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}([, \u202f]\d{3})+")
 
 
@@ -46,6 +50,10 @@ def visitor_experiment(settings: Mapping[str, Any], model: str) -> Any:
                 f"{name} points into a folder on the server, so the explorer cannot set it. Use sspp evolve."
             )
     typed = {name: _as_typed(name, value) for name, value in settings.items() if name not in PATHS}
+    for name, value in typed.items():
+        declared = MODELS[model].experiment.model_fields.get(name)
+        if value is None and declared and type(None) not in get_args(declared.annotation):
+            raise InputError(f"{name} is empty. Type a value, such as {shown(declared.default)}.")
     # A control that does nothing is hidden, so its value could not be taken back.
     experiment = stored_experiment_from(typed if "preset" in typed else {"model": model, **typed}).without_idle()
     if experiment.model != model:
@@ -90,9 +98,19 @@ def _as_typed(name: str, value: Any) -> Any:
     if not isinstance(value, str) or name == "name":
         return value
     text = value.strip().replace("−", "-")
-    if text.startswith("["):
-        try:
-            return json.loads(text)
-        except (ValueError, RecursionError):
-            raise InputError(f"{name}: write lists in brackets, such as [[0, 0], [600, 0], [300, 500]].") from None
+    if name in _CORNERS:
+        return _corners(name, text or "[]")
     return re.sub(r"\D", "", text) if _GROUPED_DIGITS.fullmatch(text) else text or None
+
+
+def _corners(name: str, text: str) -> Any:
+    def nests(value: Any, depth: int) -> bool:
+        if not depth:
+            return type(value) in (int, float)
+        return type(value) is list and (depth > 1 or len(value) == 2) and all(nests(each, depth - 1) for each in value)
+
+    depth, example = _CORNERS[name]
+    with suppress(ValueError, RecursionError):
+        if nests(corners := json.loads(text), depth):
+            return corners
+    raise InputError(f"{name}: write lists in brackets, with an x and a y for each corner, such as {example}.")

@@ -1,13 +1,14 @@
 """The one bounded pool in which all visitors' jobs take turns."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from sspp_mesa.evolution.pool import Pool
 
 AT_ONCE = 2  # so that one long turn does not hold up the whole class
 
 _turns = ThreadPoolExecutor(AT_ONCE, "sspp-turn")
+_unfinished: dict[Future[None], None] = {}  # in order of arrival
 _USUAL_WORKERS = max(1, Pool().workers - 1)  # a core is left for clicks, and for the teacher's own browser
 _cores = Pool(_USUAL_WORKERS)
 
@@ -18,9 +19,18 @@ def configure(workers: int | None) -> None:
     _cores = Pool(_USUAL_WORKERS if workers is None else workers)
 
 
-def take_turn(work: Callable[[], None]) -> None:
+def take_turn(work: Callable[[], None]) -> Future[None]:
     """Queue one turn of a job, behind those that are already waiting."""
-    _turns.submit(work)
+    turn = _turns.submit(work)
+    _unfinished[turn] = None
+    turn.add_done_callback(_unfinished.pop)
+    return turn
+
+
+def ahead_of(turn: Future[None] | None) -> int:
+    """How many turns are running or waiting before this one; none once it has begun."""
+    queue = list(_unfinished)
+    return queue.index(turn) if turn is not None and turn in queue and not turn.running() else 0
 
 
 def scoring_pool() -> Pool:

@@ -1,8 +1,9 @@
-"""One browser tab: its calls, its jobs and its state. Visitors share nothing but the pool and the runs folder."""
+"""One browser tab: its calls, its jobs and its state. No visitor can change another's."""
 
 import inspect
 import logging
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Lock
@@ -13,7 +14,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.pool import Pool, Stopped
 from sspp_mesa.explorer import pages, turns
-from sspp_mesa.explorer.messages import pack, unpack
+from sspp_mesa.explorer.messages import for_page, pack, unpack
 from sspp_mesa.explorer.uploads import Uploads
 
 MOST_JOBS = 4  # for each visitor; starting another ends their oldest
@@ -40,6 +41,7 @@ class _Job:
     steps: Generator[Any, None, None]
     pool: Pool
     busy: Lock = field(default_factory=Lock)
+    turn: Future[None] | None = None  # its latest
 
 
 class Visitor:
@@ -62,6 +64,10 @@ class Visitor:
             else:
                 self._stop(number)
                 self._reply(number, done=True)
+
+    def ahead(self) -> int:
+        """How many turns come before the last of this visitor's that is waiting."""
+        return max((turns.ahead_of(job.turn) for job in list(self._jobs.values())), default=0)
 
     def leave(self) -> None:
         """The tab has gone."""
@@ -88,7 +94,7 @@ class Visitor:
 
     def _queue(self, number: int, job: _Job) -> None:
         if job.busy.acquire(blocking=False):  # one place in the queue for each job
-            turns.take_turn(lambda: self._turn(number, job))
+            job.turn = turns.take_turn(lambda: self._turn(number, job))
 
     def _turn(self, number: int, job: _Job) -> None:
         with self._reporting(number):
@@ -118,7 +124,7 @@ class Visitor:
             yield
             return
         except InputError as error:
-            message = str(error)
+            message = for_page(str(error))
         except ValidationError as error:
             fault = error.errors()[0]
             message = f"{fault['loc'][0]}: {fault['msg'].replace('Input should', 'it should')}."

@@ -10,22 +10,9 @@ from playwright.sync_api import expect
 
 import sspp_mesa as sspp
 from benchmarks.browsing import PHONE, explorer_server
+from tests.explorer.acting import BLANK, enter, press, shown, type_in
 
-BLANK = "#watch?genome=[0,0,0,0,0,0,0,0,0,0,0,0,0]&step=0"
 SMALL = '#evolve?settings={"preset":"reference","population":60,"generations":500,"max_steps":300}'
-
-
-def shown(page, label):
-    return page.locator(".holder:not([hidden])").get_by_label(label, exact=True)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def enter(page, label, text):
-    shown(page, label).fill(text)
-    shown(page, label).press("Enter")
 
 
 def downloaded(page, name):
@@ -251,12 +238,12 @@ def test_settings_that_the_search_ignores_are_hidden(visit):
 def test_start_takes_what_is_being_typed_and_waits_while_it_is_refused(visit):
     page = visit(SMALL)
     expect(shown(page, "Population")).to_have_value("60")
-    shown(page, "Population").fill("50000")
+    type_in(page, "Population", "50000")
     press(page, "Start")
     expect(shown(page, "Population")).to_be_focused()
     expect(shown(page, "Progress")).to_have_text("Ready")
     enter(page, "Population", "40")
     expect(page.locator(".message:visible")).to_have_count(0)
-    shown(page, "Generations").fill("2")
+    type_in(page, "Generations", "2")
     press(page, "Start")
     expect(shown(page, "Progress")).to_have_text("Finished: 2 of 2 generations", timeout=120_000)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 import sspp_mesa as sspp
 from sspp_mesa.explorer.pages import fish
 from sspp_mesa.explorer.pages.lessons import read_lessons
+from tests.explorer.acting import link_has, press, slow_connection
 
 
 def life(visitor, **choices):
@@ -89,3 +90,32 @@ def test_what_the_lesson_says_will_happen_does(visitor):
     assert forage["verdict"]["schools"]
     huddle = life(visitor, brain="risk")[3]["verdict"]
     assert huddle["spread"] < 3 and huddle["straightness"] < 0.1
+
+
+def test_a_runs_link_keeps_its_group_and_a_picked_fish_never_shows_anothers_senses(visit, server):
+    small = {"population": 4, "generations": 1, "max_steps": 10}
+    sspp.evolve(sspp.preset("aggregate", **small), server.folder / "runs" / "shoal", workers=1)
+    page = visit("#fish?step=50")
+    page.get_by_label("Brain", exact=True).select_option("run:shoal")
+    link_has(page, "run=shoal")
+    page.reload()
+    expect(page.get_by_label("Verdict")).to_contain_text("school")
+    expect(page.get_by_label("Group", exact=True)).to_have_value("20")
+    slow_connection(page)
+    senses = page.get_by_label("What the orange fish senses")
+
+    def picture():
+        return senses.evaluate("canvas => canvas.toDataURL()")
+
+    before = picture()
+    page.evaluate("hold()")
+    page.get_by_label("The group from above").click(position={"x": 5, "y": 5})
+    assert len(picture()) < len(before) / 2  # a few words, in place of the cells
+
+
+def test_closing_the_lesson_before_predicting_gives_the_verdict(visit):
+    page = visit("#lessons")
+    page.get_by_text("Rewarding the wrong thing").click()
+    expect(page.get_by_label("Verdict")).to_have_text("Predict first")
+    press(page, "Close the lesson")
+    expect(page.get_by_label("Verdict")).to_have_text("A school")

@@ -10,9 +10,12 @@ from click.testing import CliRunner
 import sspp_mesa as sspp
 from sspp_mesa.cli.main import main
 from sspp_mesa.explorer import library
+from sspp_mesa.explorer.wall import evolutions, views
 
 BLANK = [0.0] * 13
 SMALL = {"preset": "reference", "population": 40, "generations": 4, "max_steps": 200}
+EVERYTHING = {"mirror": True, "memory": True, "turn_noise": 0.3, "variable_noise": True, "sense_noise": 0.05}
+EVERYTHING |= {"wall": "slide", "max_steps": 100}
 
 
 @pytest.fixture
@@ -38,9 +41,10 @@ def test_the_pieces_of_a_life_join_up_to_the_life_that_was_scored(client, champi
     assert pieces[-1]["rows"]["score"][-1] == life["score"] == sspp.evaluate(experiment, champion, [100, 200, 1]).score
 
 
-def test_a_neurons_map_is_its_sigmoid(client):
+@pytest.mark.parametrize("settings", [{}, {"mirror": True}])
+def test_a_neurons_map_is_its_sigmoid(client, settings):
     genome = [-4, 0, 0, 0, 3, 0, 9, 9, 9, 1, -1, 0, 5]
-    maps = client.call("watch.live", settings={}, genome=genome)["network"]["maps"]
+    maps = client.call("watch.live", settings=settings, genome=genome)["network"]["maps"]
     middles = (np.arange(32) + 0.5) / 32
     assert maps[0, :, 0] == pytest.approx(1 / (1 + np.exp(4 * middles - 1)), abs=1e-3)
     assert maps[1, 0, :] == pytest.approx(1 / (1 + np.exp(1 - 3 * ((middles - 0.5) % 1))), abs=1e-3)
@@ -60,9 +64,10 @@ def test_choosing_an_arena_drops_the_old_ones_measures(client):
 
 
 def test_a_genome_file_loads_as_it_was_downloaded(client, champion):
-    text = client.call("watch.genome_file", settings={"arena": "circle"}, genome=champion)
+    text = client.call("watch.genome_file", settings={"arena": "circle"}, genome=champion, start=[200, 250.5, 1])
     loaded = client.call("watch.load", name="mine.json", data=text.encode("utf-8-sig"))
-    assert loaded == {"settings": {"arena": "circle"}, "genome": champion}
+    assert loaded == {"settings": {"arena": "circle"}, "genome": champion, "start": [200, 250.5, 1]}
+    assert sspp.gallery.Champion.from_json(text, "mine.json").genome.tolist() == np.float32(champion).tolist()
     assert client.call("watch.load", name="bare.json", data=b"[1, 2, 3, 4, 5]")["settings"] == {"hidden": 1}
 
 
@@ -89,6 +94,11 @@ def test_a_genome_files_start_from_is_dropped(client):
         ("evolve.plan", {"settings": {"generations": 10_000}}, "generations = 10,000"),
         ("evolve.plan", {"settings": {"trials": 2}}, "trials = 2"),
         ("evolve.plan", {"settings": {"arena": "polygon", "outline": "[[0, 0"}}, "write lists in brackets"),
+        ("evolve.plan", {"settings": {"arena": "polygon", "outline": "[1, 2, 3]"}}, "an x and a y for each corner"),
+        ("evolve.plan", {"settings": {"arena": "polygon", "obstacles": "[[1, 2]]"}}, "an x and a y for each corner"),
+        ("evolve.plan", {"settings": {"population": " "}}, "^population is empty. Type a value, such as 20000.$"),
+        ("evolve.plan", {"settings": {"objective": "mine"}}, "^(?!.*--).*no such objective"),
+        ("watch.load", {"name": "a.json", "data": b'{"genome": [0, 0, 0, 0, 0], "start": [-9, 0, 0]}'}, "outside"),
         ("evolve.save", {"name": "mine"}, "Nothing has been evolved"),
         ("evolve.nothing", {}, "has no"),
     ],
@@ -178,6 +188,7 @@ def test_two_brains_share_a_start_that_is_inside_both_arenas(client):
 def test_the_individuals_shown_are_equally_good(client):
     (found,) = client.job("compare.individuals", source="paper:reference")
     scores = [individual["average"]["score"] for individual in found["shown"]]
+    assert found["trials"] == found["allTrials"] == 60
     assert len(scores) > 1 and min(scores) >= 0.95 * max(scores)
 
 
@@ -185,3 +196,89 @@ def test_a_run_whose_objective_is_not_loaded_can_still_be_watched(client):
     settings = {"objective": {"role": "objective", "name": "lost", "fingerprint": "0" * 16}}
     life = client.call("watch.live", settings=settings, genome=BLANK)
     assert (life["last"], life["score"]) == (6, None)
+
+
+def test_a_seed_that_javascript_would_round_travels_as_text(client):
+    plan = client.call("evolve.plan", settings=SMALL, change={"seed": str(2**53 + 1)})
+    assert plan["settings"]["seed"] == "9007199254740993" and "--seed 9007199254740993" in plan["command"]
+
+
+def test_a_saved_run_opens_on_the_brain_that_the_page_shows(client):
+    settings = SMALL | {"generations": 12, "seed": 1}  # whose champion is not its last best
+    shown = client.job("evolve.run", settings=settings, known=0)
+
+    def saved(known):
+        return client.call("watch.choose", source=f"run:{client.call('evolve.save', name='a', known=known)}")["genome"]
+
+    assert saved(12) == shown[-1]["champion"]["brain"]["genome"] != shown[-1]["brain"]["genome"]
+    assert saved(11) == shown[10]["brain"]["genome"]  # as if the last had come after a pause
+
+
+def test_a_run_outlives_its_tab_and_goes_on_as_if_never_left(client):
+    settings = SMALL | {"generations": 6, "seed": 811}
+    assert client.job("evolve.restore", settings=settings, done=3, paused=True) == []
+    before = client.job("evolve.run", 3, settings=settings, known=0)
+    client.visitor.state.clear()
+    assert client.job("evolve.restore", settings=settings, done=1, paused=True) == []
+    (again,) = client.job("evolve.restore", settings=settings, done=3, paused=True)
+    assert [each["brain"] for each in again] == [each["brain"] for each in before]
+    bests = [each["best"] for each in again + client.job("evolve.run", settings=settings, known=3)]
+    assert bests == sspp.evolve(sspp.preset("reference", **settings), workers=1).history["best"].tolist()
+
+
+def test_the_runs_that_outlive_their_tabs_are_bounded(client, monkeypatch):
+    monkeypatch.setattr(evolutions, "MOST_RECENT", 2)
+    for seed in range(3):
+        client.job("evolve.run", settings=SMALL | {"seed": seed}, known=0)
+    found = [client.job("evolve.restore", settings=SMALL | {"seed": seed}, done=4, paused=True) for seed in range(3)]
+    assert [len(batches) for batches in found] == [0, 1, 1]
+
+
+def test_a_baseline_is_the_whole_other_run_and_leaves_the_visitors_own(client):
+    own = client.job("evolve.run", settings=SMALL, known=0)
+    other = SMALL | {"seed": 812}
+    expected = sspp.evolve(sspp.preset("reference", **other), workers=1).history["median"]
+    for _ in ("evolved", "found again"):
+        assert client.job("evolve.baseline", settings=other)[-1]["median"] == pytest.approx(expected)
+    assert library.load(client.call("evolve.save", name="")).history["best"].tolist() == [each["best"] for each in own]
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({"arena": "circle"}, "reference"),
+        ({"turn_penalty": 0.33}, "turn-penalty"),
+        ({"speed": 5, "mirror": True}, "slow"),
+    ],
+)
+def test_a_brains_rival_has_its_goal_and_lives_in_its_world(client, settings, name):
+    source = client.call("watch.rival", settings=settings)
+    assert source == f"gallery:{name}"
+    sides = [{"genome": BLANK, "settings": settings}, {"source": source}]
+    own, rival = client.call("compare.pair", sides=sides, start=[250, 260, 1])
+    assert own["arena"] == rival["arena"] and own["brain"]["start"] == rival["brain"]["start"] == [250, 260, 1]
+    assert rival["brain"]["genome"] == client.call("watch.choose", source=source)["genome"]
+
+
+def test_a_noisy_sliding_life_with_every_kind_of_brain_is_shown_as_it_was_scored(client):
+    experiment = sspp.preset("reference", **EVERYTHING)
+    genome = np.random.default_rng(3).normal(0, 1, experiment.genes).round(2).tolist()
+    life = client.call("watch.live", settings=EVERYTHING, genome=genome, start=[100, 200, 1])
+    rows, network, expected = life["rows"], life["network"], sspp.record(experiment, genome, [100, 200, 1])
+    for name in ("x", "turn", "contacts"):
+        assert rows[name] == pytest.approx(expected[name].to_numpy(), abs=1e-6)
+    assert rows["score"][-1] == life["score"] and rows["contacts"][-1] > 0
+    # The turn beside the output neuron is that neuron's, and the last output scales the noise on top of it.
+    assert rows["chosen"] == pytest.approx(6.28 * (rows["activations"][:, 5] - 0.5), abs=1e-4)
+    assert np.std((rows["turn"] - rows["chosen"]) / rows["activations"][:, 6]) == pytest.approx(0.3, rel=0.25)
+    assert network["neurons"][-2:] == ["turn", "noise"] and network["genes"][-2] == "neuron 3, a step ago → neuron 2"
+    assert network["maps"] is None and len(network["notes"]) == 4
+    assert life["rule"]["caveat"] == "with a blank memory, without noise"
+
+
+def test_twins_in_a_noisy_swarm_live_the_one_life_on_which_both_were_scored():
+    experiment = sspp.preset("reference", **EVERYTHING)
+    genomes, starts = np.zeros((3, experiment.genes), np.float32), np.array([[99, 99, 0], [9, 9, 0], [99, 99, 0.0]])
+    places = views.swarm_view(experiment, genomes, starts)["places"] * (600 / 65_535)
+    alone = sspp.record(experiment, genomes[0], starts[0], 80)[["x", "y"]].to_numpy()
+    assert places[:, 0] == pytest.approx(alone, abs=0.01) and places[:, 2] == pytest.approx(alone, abs=0.01)

@@ -7,7 +7,7 @@ import pytest
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.explorer import turns
-from sspp_mesa.explorer.messages import pack
+from sspp_mesa.explorer.messages import for_page, pack
 from sspp_mesa.explorer.visitor import MOST_JOBS, call
 
 ENDLESS = {"settings": {"population": 16, "generations": 500, "max_steps": 50}, "known": 0}
@@ -32,6 +32,35 @@ def test_a_job_that_is_waiting_for_its_turn_never_runs_once_its_tab_has_gone(cli
     client.visitor.leave()
     gate.set()
     assert drained.wait(60) and ran == []
+
+
+def test_a_visitor_can_ask_how_many_turns_come_before_theirs(client):
+    gate = Event()
+    for _ in range(turns.AT_ONCE + 1):
+        turns.take_turn(gate.wait)
+    try:
+        assert client.call("shell.ahead") == 0
+        client.send("call", 1, name="evolve.run", args=ENDLESS)
+        assert client.call("shell.ahead") == turns.AT_ONCE + 1
+    finally:
+        gate.set()
+    client.replies.get(timeout=120)
+    assert client.call("shell.ahead") == 0
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        (
+            "No kicks were found. Give a fixed --step, such as 0.1.",
+            "No kicks were found. Give a fixed Step, such as 0.1.",
+        ),
+        ("a.csv has none. Lower --min-likelihood.", "a.csv has none. The sspp command has an option for this."),
+        ('"my --run.csv" is empty. Choose another.', '"my --run.csv" is empty. Choose another.'),
+    ],
+)
+def test_a_page_is_not_told_to_use_a_command_line_option(message, shown):
+    assert for_page(message) == shown
 
 
 def test_leaving_stops_a_job_in_the_middle_of_its_turn(client):

@@ -17,7 +17,7 @@ from sspp_mesa.reports.wall.measures import Measures
 from sspp_mesa.runs.run import Run
 
 SHOWN = 4
-MOST_TRIALS = 20
+MOST_TRIALS = 100
 
 
 class Side(BaseModel):
@@ -36,10 +36,15 @@ class Side(BaseModel):
 
 
 @call
-def pair(visitor: Visitor, sides: tuple[Side, Side], seed: Any = None) -> list[dict[str, Any]]:
-    """Both lives, each under its own settings."""
+def pair(
+    visitor: Visitor, sides: tuple[Side, Side], seed: Any = None, start: tuple[float, float, float] | None = None
+) -> list[dict[str, Any]]:
+    """Both lives. A champion is put in the world of a visitor's own brain; otherwise each keeps its own settings."""
     chosen = [side.brain() for side in sides]
-    starts = _shared_start([experiment for experiment, *_ in chosen], seed)
+    for own, other in (0, 1), (1, 0):
+        if sides[own].genome is not None and sides[other].genome is None:
+            chosen[other] = brains.in_world_of(chosen[own][0], chosen[other][0]), *chosen[other][1:]
+    starts = _shared_start([experiment for experiment, *_ in chosen], seed, start)
     return [
         {**_individual(experiment, genome, start), "trials": trials}
         for (experiment, genome, trials), start in zip(chosen, starts, strict=True)
@@ -69,15 +74,15 @@ def _equally_good(run: Run) -> tuple[list[dict[str, Any]], np.ndarray, dict[str,
     differences = resemblance(rule_of(experiment, genomes[rows]), mean)["difference"]
     chosen = good.loc[rows, ["trial", "generation"]].assign(difference=differences.to_numpy()).to_dict("records")
     counts = {"trials": len(trials), "candidates": len(genomes), "good": len(good), "tolerance": TOLERANCE}
-    return chosen, genomes[rows], {"mean": views.rule_view(experiment, mean), **counts}
+    return chosen, genomes[rows], {"mean": views.rule_view(experiment, mean), "allTrials": len(run.trials), **counts}
 
 
-def _shared_start(experiments: list[WallExperiment], seed: Any) -> list[np.ndarray]:
-    """The seed's first start that is inside every arena; with no seed, the first of their centres that is.
+def _shared_start(experiments: list[WallExperiment], seed: Any, given: Any = None) -> list[np.ndarray]:
+    """The seed's first start that is inside every arena; with no seed, the first that is of `given` and their centres.
 
     If the arenas hardly overlap, each agent starts from its own centre.
     """
-    starts = np.array([centre_start(experiment) for experiment in experiments])
+    starts = np.array([given] * (given is not None) + [centre_start(experiment) for experiment in experiments])
     if seed is not None:
         starts = draw_starts(experiments[0], np.random.default_rng(brains.wall_experiment({"seed": seed}).seed), 200)
     inside = np.all([experiment.geometry.contains(*starts.T[:2]) for experiment in experiments], axis=0)
@@ -91,5 +96,5 @@ def _individual(experiment: WallExperiment, genome: np.ndarray, start: np.ndarra
         "rows": views.life_view(experiment, genome, start),
         "rule": views.rule_view(experiment, rule_of(experiment, genome, views.FINE_BINS)),
         "average": {name: getattr(rounds, name).mean() for name in ("score", "cells", "steps")},
-        "brain": brains.brain_view(experiment, genome),
+        "brain": {**brains.brain_view(experiment, genome), "start": start.tolist()},
     }

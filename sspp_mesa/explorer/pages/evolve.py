@@ -1,72 +1,33 @@
 """The Evolve page: one trial, a generation a turn, with enough kept of each to replay it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from threading import Lock
 from typing import Annotated, Any
 
-import numpy as np
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
-from sspp_mesa.analysis.rules import rule_of
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.loop import advance, generation_starts
+from sspp_mesa.evolution.loop import advance
 from sspp_mesa.evolution.pool import Pool
-from sspp_mesa.evolution.state import TrialState
 from sspp_mesa.explorer import library, turns
 from sspp_mesa.explorer.controls import changed_settings, headless_command, require_at_most
 from sspp_mesa.explorer.visitor import Visitor, call
 from sspp_mesa.explorer.wall import brains, views
 from sspp_mesa.explorer.wall.controls import GROUPS, control_groups, with_change
+from sspp_mesa.explorer.wall.evolutions import Evolution, recent
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.models.wall.problem import WallProblem
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.runs.run import Run
 
 SIZES = {"class": {"population": 2000, "generations": 60}, "paper": {"population": 20_000, "generations": 150}}
-SWARM = 500
 MOST_GENERATIONS = 500
 MOST_KEPT_GENES = 20_000  # generations × genes; a swarm of each generation is kept, so this is 40 MB
 MOST_WORK = 4  # times a generation of the paper's
 MOST_CMA_AGENTS = 200
 MOST_SAVES = 20  # for each visitor
-_QUANTILES = np.linspace(0, 1, 401)
+_RESTORED_AT_ONCE = 30  # generations
 
 Settings = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Generation:
-    """What is kept to show a generation again. The swarm's first agent is the champion."""
-
-    quantiles: np.ndarray
-    genomes: np.ndarray
-    starts: np.ndarray
-
-
-@dataclass
-class Evolution:
-    experiment: WallExperiment
-    state: TrialState = field(default_factory=lambda: TrialState(0))
-    generations: list[Generation] = field(default_factory=list)
-    turn: Lock = field(default_factory=Lock)  # a cancelled job may still be in its last turn
-
-    def keep(self, state: TrialState, problem: WallProblem) -> None:
-        """Take in the state after one more generation. Agents come in random order, so the last are a fair sample."""
-        scores, number = state.scores[-1], len(self.generations)
-        champion = np.flatnonzero((state.population == state.champions[-1]).all(axis=1))[0]
-        agents = np.append(champion, np.delete(np.arange(len(scores)), champion)[1 - SWARM :])
-        starts = generation_starts(self.experiment, problem, 0, number)
-        starts = starts[agents, np.arange(len(agents)) % starts.shape[1]]  # each plays one of its scored rounds
-        self.generations.append(Generation(np.quantile(scores, _QUANTILES), state.population[agents], starts))
-        self.state = state
-
-    def report(self, number: int) -> dict[str, Any]:
-        kept = self.generations[number]
-        rule = views.rule_view(self.experiment, rule_of(self.experiment, kept.genomes[0]))
-        scores = {name: self.state.history[name][number] for name in ("best", "median")}
-        brain = brains.brain_view(self.experiment, kept.genomes[0])
-        return {"number": number, **scores, "quantiles": kept.quantiles, "rule": rule, "brain": brain}
 
 
 @call
@@ -108,6 +69,27 @@ def run(visitor: Visitor, settings: Settings, known: NonNegativeInt, pool: Pool)
 
 
 @call
+def restore(visitor: Visitor, settings: Settings, done: PositiveInt, paused: bool) -> Iterator[list[dict[str, Any]]]:
+    """Take a run up where a link left it, and give its generations in batches: none if the server no longer has it."""
+    if (evolution := recent(_experiment(settings), done, exactly=paused)) is None:
+        return
+    visitor.state["evolve"], numbers = evolution, range(len(evolution.generations))
+    for first in numbers[::_RESTORED_AT_ONCE]:
+        yield [evolution.report(number) for number in numbers[first : first + _RESTORED_AT_ONCE]]
+
+
+@call
+def baseline(visitor: Visitor, settings: Settings, pool: Pool) -> Iterator[dict[str, Any]]:
+    """The learning curve of another run, so far, until it is whole. The visitor's own run is left as it is."""
+    experiment = _experiment(settings)
+    evolution, problem = recent(experiment, experiment.generations) or Evolution(experiment), WallProblem(experiment)
+    for state in advance(experiment, problem, evolution.state, pool):
+        evolution.keep(state, problem)
+        yield {name: state.history[name] for name in ("best", "median")}
+    yield {name: evolution.state.history[name] for name in ("best", "median")}
+
+
+@call
 def swarm(visitor: Visitor, number: NonNegativeInt) -> dict[str, Any]:
     """The opening of the lives on which a sample of that generation was scored."""
     evolution = _evolution(visitor)
@@ -118,15 +100,16 @@ def swarm(visitor: Visitor, number: NonNegativeInt) -> dict[str, Any]:
 
 
 @call
-def save(visitor: Visitor, name: Annotated[str, Field(max_length=200)]) -> str:
-    """Store the run so far in the runs folder, where `sspp evolve` can go on with it. Returns the name that it got."""
+def save(visitor: Visitor, name: Annotated[str, Field(max_length=200)], known: PositiveInt | None = None) -> str:
+    """Store the `known` generations in the runs folder, where `sspp evolve` can go on. Returns the name that it got."""
     evolution, saves = _evolution(visitor), visitor.state.get("saves", 0)
     if not evolution.generations:
         raise InputError("There is nothing to save yet. Let a generation finish.")
     if saves >= MOST_SAVES:
         raise InputError(f"You have saved {MOST_SAVES} runs, which is the most for one visit.")
     visitor.state["saves"] = saves + 1
-    return library.save(Run(evolution.experiment, [evolution.state]), name.strip() or evolution.experiment.name)
+    so_far = Run(evolution.experiment, [evolution.state_after(known)])
+    return library.save(so_far, name.strip() or evolution.experiment.name)
 
 
 def warm_up() -> None:
@@ -154,4 +137,4 @@ def _experiment(settings: Settings) -> WallExperiment:
 def _cost(experiment: WallExperiment) -> float:
     """What one agent costs at worst: its steps, times its weights and walls."""
     corners = len(experiment.outline) + sum(map(len, experiment.obstacles))
-    return experiment.max_steps * (experiment.genes + 3 * max(4, corners))
+    return experiment.max_steps * (experiment.genes * (1 + experiment.mirror) + 3 * max(4, corners))

@@ -1,5 +1,6 @@
 """The Watch page: one life of the Mesa model, stepped as far ahead as the player needs."""
 
+import json
 from functools import lru_cache
 from threading import Lock
 from typing import Annotated, Any
@@ -21,7 +22,7 @@ from sspp_mesa.models.wall.kernels.recorder import record
 from sspp_mesa.models.wall.model import ArenaModel
 from sspp_mesa.models.wall.objectives import score_rounds
 from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.models.wall.starts import centre_start, draw_starts
+from sspp_mesa.models.wall.starts import centre_start, checked_starts, draw_starts
 
 FIRST_STEPS = 120  # few, so that an edit shows at once
 MOST_AT_ONCE = 500
@@ -58,7 +59,8 @@ class Life:
 
     def _new_collector(self) -> DataCollector:
         names = (*columns_of(self.model.experiment), "activations", "tallies")
-        self.model.datacollector = DataCollector(agent_reporters={name: name for name in names})
+        reporters = {name: name for name in names} | {"turn": "next_turn", "chosen": "turn"}  # with noise, and without
+        self.model.datacollector = DataCollector(agent_reporters=reporters)
         return self.model.datacollector
 
 
@@ -69,7 +71,7 @@ def sources(visitor: Visitor) -> dict[str, list[str]]:
 
 @call
 def controls(visitor: Visitor) -> dict[str, Any]:
-    return control_groups("Arena", "Body and brain", "Goal")
+    return control_groups("Arena", "Body and brain", "Noise", "Goal")
 
 
 @call
@@ -81,10 +83,14 @@ def choose(visitor: Visitor, source: str, trial: NonNegativeInt = 0) -> dict[str
 
 @call
 def load(visitor: Visitor, name: str, data: bytes) -> dict[str, Any]:
-    """The brain in a genome file."""
-    champion = gallery.Champion.from_json(data, name[:100])
+    """The brain in a genome file, and any start that was saved with it."""
+    champion, content = gallery.Champion.from_json(data, name[:100]), json.loads(data)
     try:
-        return brains.brain_view(*brains.from_file(champion))
+        experiment, genome = brains.from_file(champion)
+        start = content.get("start") if isinstance(content, dict) else None
+        if start is not None and checked_starts(experiment, start).shape != (3,):
+            raise InputError('"start" should be three numbers: x, y and heading.')
+        return {**brains.brain_view(experiment, genome), "start": start}
     except InputError as error:
         raise InputError(f"{name[:100]}: {error}") from None
 
@@ -103,6 +109,12 @@ def vary(visitor: Visitor, settings: Settings, genome: list[float], afresh: bool
     if afresh:
         return brains.brain_view(experiment, rng.uniform(*experiment.brain.gene_range, experiment.genes).round(2))
     return brains.brain_view(experiment, mutate(brains.checked_genome(experiment, genome), experiment, rng))
+
+
+@call
+def rival(visitor: Visitor, settings: Settings) -> str:
+    """The champion to compare a brain with."""
+    return brains.champion_like(brains.wall_experiment(settings))
 
 
 @call
@@ -126,13 +138,7 @@ def live(visitor: Visitor, settings: Settings, genome: list[float], start: Start
         "average": rounds.score[0, 1:].mean(),
         "rule": views.rule_view(experiment, rule_of(experiment, genes, views.FINE_BINS)),
         "fish": _fish_turns(experiment.geometry.clearance),
-        "network": {
-            "layers": [experiment.inputs, experiment.hidden, experiment.outputs],
-            "neurons": brains.neuron_names(experiment),
-            "genes": brains.gene_names(experiment),
-            "wiring": experiment.brain.wiring(),
-            "maps": views.hidden_maps(experiment, genes),
-        },
+        "network": views.network_view(experiment, genes),
         **life.take(FIRST_STEPS - 1),
     }
     visitor.state["watch"] = life
@@ -148,9 +154,10 @@ def more(visitor: Visitor, steps: Annotated[int, Field(ge=1, le=MOST_AT_ONCE)]) 
 
 
 @call
-def genome_file(visitor: Visitor, settings: Settings, genome: list[float]) -> str:
-    experiment, genes, _ = _checked(settings, genome, None)
-    return gallery.Champion(experiment.settings(), genes).to_json()
+def genome_file(visitor: Visitor, settings: Settings, genome: list[float], start: Start = None) -> str:
+    experiment, genes, _ = _checked(settings, genome, start)
+    content = json.loads(gallery.Champion(experiment.settings(), genes).to_json())
+    return json.dumps(content | ({"start": start} if start else {}), indent=1) + "\n"
 
 
 @call

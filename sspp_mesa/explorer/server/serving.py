@@ -16,7 +16,7 @@ import solara.settings
 import solara.widgets
 import uvicorn
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -40,6 +40,13 @@ class _Scripts(StaticFiles):
 async def _turn_colours(_: Request) -> Response:
     script = f"export const TURN_COLOURS = {json.dumps(TURN_COLOURS)}, NO_DATA = {json.dumps(NO_DATA)};"
     return Response(script, headers=_NO_CACHE, media_type="text/javascript")
+
+
+async def _room(_: Request) -> Response:
+    """Solara leaves one visitor too many waiting, with no word. So their page asks here."""
+    from solara.server.starlette import limiter
+
+    return JSONResponse({"full": limiter is not None and not limiter.available_tokens}, headers=_NO_CACHE)
 
 
 def configure_solara() -> None:
@@ -98,6 +105,7 @@ def _serve_only_known_files() -> None:
     routes = starlette.app.router.routes
     routes[:] = [
         Route("/explorer/turn-colours.js", _turn_colours),
+        Route("/explorer/room", _room),
         Mount("/explorer", _Scripts(directory=STATIC)),
         Mount("/_solara/cdn", InstalledScripts(directory=settings.assets.proxy_cache_dir, follow_symlink=True)),
         *(route for route in routes if getattr(route, "path", "") not in ("/static/public", "/resourcez")),

@@ -57,11 +57,12 @@ export class LifeView {
 
   /** The agent's [x, y, heading] at a time between steps. It turns first, then moves. */
   pose(time) {
-    const { x, y, heading, turn } = this.rows;
+    const { x, y, heading, turn, contacts } = this.rows;
     const step = Math.min(Math.floor(time), this.last);
     const part = step < this.last ? time - step : 0;
     const mix = (values) => values[step] + (part && part * (values[step + 1] - values[step]));
-    return [mix(x), mix(y), heading[step] + turn[step] * Math.min(1, 4 * part)];
+    const slides = part && contacts?.[step + 1] > contacts?.[step]; // then the wall, and not the turn, sets its course
+    return [mix(x), mix(y), slides ? heading[step + 1] : heading[step] + turn[step] * Math.min(1, 4 * part)];
   }
 
   /** `senses` adds the ray to the wall; `ahead` is the last step of a faint path to come. */

@@ -24,6 +24,12 @@ export function connect(model) {
   connection.resolve(model);
 }
 
+/** Resolves once the server has taken this visitor in. */
+export const connected = connection.promise;
+
+/** For how many ms the oldest call has gone unanswered. */
+export const longestWait = () => Math.max(0, ...[...waiting.values()].map(({ since }) => performance.now() - since));
+
 /** The function's result. NumPy arrays arrive as flat typed arrays with a `shape`. It throws a message fit to show. */
 export async function call(name, args = {}) {
   const id = ++count;
@@ -55,25 +61,26 @@ export function job(name, args = {}) {
   return Object.assign(values(), { stop });
 }
 
-/** `work`, one run at a time. Calls made meanwhile collapse into the last, so a drag never builds up a queue. */
-export function latest(work) {
-  let running = null;
-  let next = null;
-  async function drain() {
-    try {
-      while (next) {
-        const args = next;
-        next = null;
-        await work(...args);
-      }
-    } finally {
-      running = null;
-    }
-  }
-  return (...args) => {
-    next = args;
-    return (running ??= Promise.resolve().then(drain));
+/** A queue, so that each change builds on the one before, however slow the server is. `queue(work, key)` gives the result of
+ * `work`. Work that is last in the queue gives way to the next with the same `key`, so a drag never builds up a backlog.
+ * `queue.waiting` holds what has not begun, and `queue.idle()` resolves when all that is queued has ended. */
+export function inOrder() {
+  let last = Promise.resolve();
+  const queue = (work, key) => {
+    const before = queue.waiting.at(-1);
+    if (key !== undefined && before?.key === key) return Object.assign(before, { work }).result;
+    const entry = { work, key, result: last.then(() => queue.waiting.shift().work()) };
+    queue.waiting.push(entry);
+    last = entry.result.catch(() => {});
+    return entry.result;
   };
+  return Object.assign(queue, { waiting: [], idle: () => last });
+}
+
+/** `work`, one run at a time. Calls made meanwhile collapse into the last. */
+export function latest(work) {
+  const queue = inOrder();
+  return (...args) => queue(() => work(...args), "all");
 }
 
 function start(id, name, args) {
@@ -87,7 +94,7 @@ function start(id, name, args) {
 
 function ask(message, buffers = []) {
   const reply = Promise.withResolvers();
-  waiting.set(message.id, reply);
+  waiting.set(message.id, { ...reply, since: performance.now() });
   connection.promise.then((model) => model.send(message, undefined, buffers));
   return reply.promise;
 }

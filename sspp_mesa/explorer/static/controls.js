@@ -1,32 +1,40 @@
 // Labelled controls. Each shows its value and unit, has `set(value)`, and shows beside itself what `onchange` throws.
 
-import { h, message, number, setText } from "./dom.js";
+import { h, message, number, setText, unfold } from "./dom.js";
 
-function field(label, help, input, read, onchange, ...after) {
+/** While an entry awaits its answer, `set` waits too, so that the answer to an earlier change cannot take the entry back. */
+function field({ label, help }, input, { read, write }, onchange, ...after) {
   const note = message();
   input.ariaLabel = label;
-  input.ariaDescription = help ?? null;
+  if (help) input.setAttribute("aria-description", help);
   const element = h("div.field", h("label", { title: help }, h("span.name", label), h("span.entry", input, after)), note);
-  const mark = () => (input.ariaInvalid = note.textContent ? "true" : null);
-  element.commit = () => note.guard(() => onchange(read())).then(mark);
-  element.clear = () => (note.set(), mark());
+  const mark = (fault = "") => (note.set(fault), (input.ariaInvalid = fault ? "true" : null));
+  let entry = null;
+  element.set = (value) => (entry ? (entry.answer = [value]) : (write(value), mark()));
+  element.clear = () => ((entry = null), mark());
+  element.commit = async () => {
+    const [mine, outcome] = [(entry = {}), message()];
+    await outcome.guard(() => onchange(read()));
+    if (entry !== mine) return;
+    entry = null;
+    mark(outcome.textContent);
+    if (input.ariaInvalid) unfold(note);
+    else if (mine.answer) write(...mine.answer);
+  };
   input.onchange = element.commit;
   return Object.assign(element, { input });
 }
 
 /** `onchange` gets the text as typed, on Enter or on leaving the field. The server judges it. */
 export function textField({ label, unit = "", help, value = "", placeholder, long = false, numeric = true }, onchange) {
+  let typing = false;
   const input = h(long ? "textarea" : "input", { placeholder, spellcheck: "false", autocomplete: "off" });
   input.classList.toggle("numeric", numeric && !long);
-  const element = field(label, help, input, () => input.value, onchange, h("span.unit", unit));
+  input.oninput = input.onblur = ({ type }) => void (typing = type === "input");
+  const read = () => ((typing = false), input.value);
+  const write = (next) => typing || (input.value = next == null ? "" : typeof next === "object" ? JSON.stringify(next) : String(next));
+  const element = field({ label, help }, input, { read, write }, onchange, h("span.unit", unit));
   element.classList.toggle("long", long);
-  let shown = "";
-  element.set = (next) => {
-    const typing = document.activeElement === input && input.value !== shown;
-    shown = next == null ? "" : typeof next === "object" ? JSON.stringify(next) : String(next);
-    if (!typing) input.value = shown;
-    element.clear();
-  };
   element.set(value);
   return element;
 }
@@ -34,19 +42,22 @@ export function textField({ label, unit = "", help, value = "", placeholder, lon
 /** `choices` are values, [value, label] pairs, or { group, choices }. `element.offer(choices)` replaces them. */
 export function select({ label, help, choices = [], value }, onchange) {
   const input = h("select");
-  const element = field(label, help, input, () => input.value, onchange);
+  const write = (next) => {
+    input.value = next;
+    if (input.selectedIndex < 0) input.selectedIndex = 0;
+  };
+  const element = field({ label, help }, input, { read: () => input.value, write }, onchange);
   const option = (choice) => {
     if (choice.group) return choice.choices.length ? h("optgroup", { label: choice.group }, choice.choices.map(option)) : "";
     const [key, text = key] = [choice].flat();
     return h("option", { value: key }, String(text));
   };
-  element.set = (next) => ((input.value = next), element.clear());
   element.offer = (offered, chosen = input.value) => {
-    const key = JSON.stringify(offered);
+    const [key, before] = [JSON.stringify(offered), input.value];
     if (key !== input.offered) input.replaceChildren(...offered.map(option)); // which would shut an open list
     input.offered = key;
-    input.value = chosen;
-    if (input.selectedIndex < 0) input.selectedIndex = 0;
+    write(before);
+    element.set(chosen);
   };
   element.offer(choices, value);
   return element;
@@ -54,9 +65,8 @@ export function select({ label, help, choices = [], value }, onchange) {
 
 export function toggle({ label, help, value = false }, onchange) {
   const input = h("input", { type: "checkbox", role: "switch" });
-  const element = field(label, help, input, () => input.checked, onchange);
+  const element = field({ label, help }, input, { read: () => input.checked, write: (next) => (input.checked = next) }, onchange);
   element.classList.add("toggle");
-  element.set = (next) => ((input.checked = next), element.clear());
   element.set(value);
   return element;
 }
@@ -65,7 +75,8 @@ export function toggle({ label, help, value = false }, onchange) {
 export function slider({ label, unit = "", help, min, max, step = 1, value = min, decimals = 0, show }, onchange) {
   const input = h("input", { type: "range", min, max, step });
   const output = h("output", { "aria-live": "off" });
-  const element = field(label, help, input, () => input.valueAsNumber, onchange, output);
+  const write = (next) => ((input.value = next), display());
+  const element = field({ label, help }, input, { read: () => input.valueAsNumber, write }, onchange, output);
   element.classList.add("slider");
   const display = () => {
     const now = input.valueAsNumber;
@@ -74,7 +85,6 @@ export function slider({ label, unit = "", help, min, max, step = 1, value = min
   };
   input.onchange = null;
   input.oninput = () => (display(), element.commit());
-  element.set = (next) => ((input.value = next), display());
   element.range = (low, high) => ((input.min = low), (input.max = high), display());
   element.set(value);
   return element;

@@ -4,6 +4,8 @@ const ICONS = {
   play: "M7 4.5v15l12-7.5z",
   pause: "M8 5v14M16 5v14",
   step: "M6 5.5v13l9-6.5zM18.5 5v14",
+  stepBack: "M18 5.5v13l-9-6.5zM5.5 5v14",
+  draw: "M4 20l1-4.5L16.5 4 20 7.500 8.500 19zM14 6.500l3.500 3.500",
   reset: "M4 12a8 8 0 1 0 2.7-6M4 4v4.5h4.5",
   stop: "M6.5 6.5h11v11h-11z",
   download: "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 20h14",
@@ -89,7 +91,8 @@ export function message() {
 
 /** A button that opens a panel of further controls. */
 export function menu(label, options, ...children) {
-  const panel = h("div.menu", { popover: true, "aria-label": label }, children);
+  const close = button(`Close ${label}`, () => panel.hidePopover(), { icon: "close", kind: "bare" });
+  const panel = h("div.menu", { popover: true, "aria-label": label }, h("header", label, close), children);
   const opener = button(label, null, options);
   opener.popoverTargetElement = panel;
   panel.ontoggle = ({ newState }) => {
@@ -104,6 +107,20 @@ export function menu(label, options, ...children) {
   return h("span.menu-holder", opener, panel);
 }
 
+/** Open a panel over the page. It is gone once it is closed. */
+export function dialog(title, ...children) {
+  const close = button("Close", () => element.close(), { icon: "close", kind: "bare" });
+  const element = h("dialog", { "aria-label": title, onclose: () => element.remove() }, card(title, close, ...children));
+  document.querySelector(".explorer").appendChild(element).showModal();
+  return element;
+}
+
+/** Open whatever `element` is folded away in. */
+export function unfold(element) {
+  element.closest("details")?.setAttribute("open", "");
+  element.closest("[popover]:not(:popover-open)")?.showPopover();
+}
+
 /** A short confirmation at the foot of the screen. */
 export function toast(text) {
   document.querySelector(".toast")?.remove();
@@ -113,11 +130,12 @@ export function toast(text) {
 
 /** Show that `element` is waiting for the server, if that takes long enough to notice. */
 export async function busy(element, work) {
+  element.waits = (element.waits ?? 0) + 1;
   element.ariaBusy = "true";
   try {
     return await work();
   } finally {
-    element.ariaBusy = null;
+    if (!--element.waits) element.ariaBusy = null;
   }
 }
 

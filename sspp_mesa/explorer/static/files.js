@@ -1,7 +1,7 @@
 // Files to and from the visitor's own machine, and the clipboard.
 
 import { call } from "./channel.js";
-import { h, toast } from "./dom.js";
+import { dialog, h, toast } from "./dom.js";
 
 const PIECE = 2_000_000; // bytes
 
@@ -41,10 +41,17 @@ export async function upload(files, onprogress) {
   return files.map(({ name }) => name);
 }
 
+/** Put `words` on the clipboard or, where the browser refuses, show them to be copied by hand. */
 export function copy(words, what) {
   // `navigator.clipboard` exists only on localhost and HTTPS, and a class is served over plain HTTP.
-  const fill = (event) => (event.clipboardData.setData("text/plain", words), event.preventDefault());
-  document.addEventListener("copy", fill, { once: true });
-  document.execCommand("copy");
-  toast(`${what} copied`);
+  let filled = false;
+  const fill = (event) => (event.clipboardData.setData("text/plain", words), event.preventDefault(), (filled = true));
+  document.addEventListener("copy", fill);
+  const done = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  if (done && filled) return toast(`${what} copied`);
+  const box = h("textarea", { readonly: true, "aria-label": what }, words);
+  dialog(what, h("p.hint", "This browser does not let the page copy. Copy it from here."), h("div.field.long", box));
+  box.focus();
+  box.select();
 }

@@ -9,9 +9,11 @@ export const catalogue = () => (asked ??= call("lessons.catalogue"));
 export class LessonPanel {
   element = h("aside.lesson", { hidden: true, "aria-label": "Lesson" });
   place = null; // "name/step", for the link
+  page = null; // that its question is about
 
-  constructor(go, onmove) {
-    Object.assign(this, { go, onmove });
+  /** `onclose()` runs when the visitor closes it. */
+  constructor(go, onclose) {
+    Object.assign(this, { go, onclose });
   }
 
   /** Open a lesson at a step, counting from 0, and set its page up. */
@@ -30,8 +32,7 @@ export class LessonPanel {
 
   close() {
     this.element.hidden = true;
-    this.place = null;
-    this.onmove();
+    this.place = this.page = null;
   }
 
   async #show(name, index) {
@@ -40,7 +41,7 @@ export class LessonPanel {
     const [lesson, following] = [lessons[order], lessons[order + 1]];
     const step = lesson?.steps[index];
     if (!step) return this.close();
-    this.place = `${name}/${index + 1}`;
+    [this.place, this.page] = [`${name}/${index + 1}`, step.page];
     const more = index + 1 < lesson.steps.length;
     const onward = () => (more ? this.start(name, index + 1) : following ? this.start(following.name) : this.#finish());
     const next = button(more ? "Next question" : following ? "Next lesson" : "Finish", onward, { icon: "next", kind: "primary" });
@@ -49,7 +50,7 @@ export class LessonPanel {
         "header",
         h("span.eyebrow", `Lesson ${order + 1} · ${index + 1} of ${lesson.steps.length}`),
         index > 0 && button("Previous question", () => this.start(name, index - 1), { icon: "back", kind: "bare" }),
-        button("Close the lesson", () => this.close(), { icon: "close", kind: "bare" }),
+        button("Close the lesson", () => (this.close(), this.onclose()), { icon: "close", kind: "bare" }),
       ),
       h("h2", lesson.title),
       prose(step.text),

@@ -1,10 +1,15 @@
-// Plays a record: play, step, reset, a scrubber and a speed. Space, ← and → and R work while its page is shown.
+// Plays a record: play, step either way, reset, a scrubber and a speed. Space, ← and → and R work while its page is shown.
 
 import { select, slider } from "./controls.js";
 import { button, clamp, h, number } from "./dom.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 10, 50];
 const REST = 1.6; // seconds at the end, before it starts again
+
+// A control that was reached with Tab keeps its own keys. One that was only clicked leaves them to the player.
+let tabbed = false;
+document.addEventListener("pointerdown", () => (tabbed = false), true);
+document.addEventListener("keydown", ({ key }) => void (tabbed ||= key === "Tab"), true);
 
 export class Player {
   time = 0; // in steps, with a fraction between them
@@ -31,6 +36,7 @@ export class Player {
     this.element = h(
       "div.player",
       this.toggleButton,
+      button("One step back", () => this.step(-1), { icon: "stepBack", kind: "bare" }),
       button("One step", () => this.step(1), { icon: "step", kind: "bare" }),
       button("Reset", () => this.reset(), { icon: "reset", kind: "bare" }),
       this.scrubber,
@@ -111,12 +117,16 @@ export class Player {
   }
 
   #key(event) {
-    const taken = event.key === " " ? "button, summary, a[href].button" : null;
-    const busy = event.target.closest?.(`input:not([type=range]), textarea, select${taken ? `, ${taken}` : ", input"}`);
-    if (!this.visible || busy || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     const actions = { " ": () => this.toggle(), ArrowRight: () => this.step(1), ArrowLeft: () => this.step(-1), r: () => this.reset() };
-    if (!actions[event.key]) return;
+    const { target, key = "" } = event;
+    const action = actions[key === "R" ? "r" : key];
+    const takers = ["input:not([type])", "textarea", "dialog"];
+    if (key.startsWith("Arrow")) takers.push("input");
+    if (tabbed) takers.push("select", ...(key === " " ? ["button", "summary", "input:not([type=range])"] : []));
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (!action || !this.visible || modified || event.defaultPrevented || target.closest?.(takers.join())) return;
     event.preventDefault();
-    actions[event.key]();
+    if (!tabbed && key === " ") target.blur?.(); // or some browsers would also press it
+    action();
   }
 }

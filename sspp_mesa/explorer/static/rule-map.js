@@ -62,6 +62,7 @@ export function drawRule(context, width, height, rule, { limit, values = rule.tu
   context.lineWidth = 1;
   context.strokeRect(...box);
   if (!bare) drawKey(context, plot, scale);
+  if (rule.caveat && !bare) text(context, `Shown ${rule.caveat}`, plot.left + 6, plot.top + 10, { align: "left", colour: theme.ink, halo: theme.card });
   return plot;
 }
 

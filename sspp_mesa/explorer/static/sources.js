@@ -5,7 +5,7 @@ import { select } from "./controls.js";
 import { h } from "./dom.js";
 
 const GROUPS = { gallery: "Champions", paper: "Full-size runs", run: "Runs folder" };
-const LABELS = { gallery: (name) => `${name} champion`, paper: (name) => `${name}, all trials`, run: (name) => name };
+const LABELS = { gallery: (name) => `${name} champion`, paper: (name) => `${name}, full size`, run: (name) => name };
 const OWN = "own";
 
 /** `onchange(source, trial)`. `element.show(source, trial, trials, own)` sets it; `own` names a brain from no source. */

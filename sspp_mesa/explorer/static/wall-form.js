@@ -1,7 +1,8 @@
-// The wall model's settings, in the groups of `wall_controls.py`.
+// The wall model's settings, in the groups of `wall/controls.py`.
 
+import { drawArena } from "./arena-editor.js";
 import { settingsForm, toggle } from "./controls.js";
-import { h } from "./dom.js";
+import { button, h } from "./dom.js";
 
 const nameOf = (value) => value?.name ?? value; // a user's function travels as a record
 
@@ -10,9 +11,12 @@ export function wallForm(groups, onchange, open = []) {
   const controls = Object.values(groups).flat();
   const plain = controls.filter((control) => control.kind !== "several");
   const { fields, set } = settingsForm(plain, (name, value) => onchange({ [name]: value }));
+  let rings = [];
+  const use = ([outline, ...obstacles]) => onchange({ arena: "polygon", outline, obstacles });
+  const draw = button("Draw the arena…", () => drawArena(rings, use), { icon: "draw" });
   let senses = [];
   const switches = (controls.find((control) => control.kind === "several")?.choices ?? []).map((name) => {
-    const changed = (on) => onchange({ senses: [...senses.filter((sense) => nameOf(sense) !== name), ...(on ? [name] : [])] });
+    const changed = (on) => onchange({ senses: (senses = [...senses.filter((sense) => nameOf(sense) !== name), ...(on ? [name] : [])]) });
     return Object.assign(toggle({ label: `Sense: ${name}` }, changed), { sense: name });
   });
   const element = h(
@@ -22,12 +26,14 @@ export function wallForm(groups, onchange, open = []) {
       return h("details", { open: open.includes(title) }, h("summary", title), form);
     }),
   );
+  fields.arena?.after(draw);
   const valueOf = (settings, name) => settings[name] ?? controls.find((control) => control.name === name).default;
   element.set = (settings) => {
     const objective = nameOf(valueOf(settings, "objective"));
     fields.objective.offer([...new Set([...controls.find(({ name }) => name === "objective").choices, objective])]);
     set({ ...settings, objective });
     senses = settings.senses ?? [];
+    rings = settings.outline ? [settings.outline, ...(settings.obstacles ?? [])] : [];
     for (const each of switches) each.set(senses.map(nameOf).includes(each.sense));
     const isMet = ([other, wanted]) => (wanted === "above 0" ? valueOf(settings, other) > 0 : valueOf(settings, other) === wanted);
     for (const { name, needs } of plain) fields[name].hidden = !Object.entries(needs).every(isMet);

@@ -11,6 +11,7 @@ from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.errors import InputError
 from sspp_mesa.explorer import library
 from sspp_mesa.explorer.controls import PATHS, changed_settings, require_at_most, visitor_experiment
+from sspp_mesa.models.mesa_base.champions import champion_for
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.papers.lecheval2023.champions import SHIPPED, shipped_run
@@ -51,6 +52,21 @@ def from_file(champion: gallery.Champion) -> tuple[WallExperiment, np.ndarray]:
     return experiment, checked_genome(experiment, champion.genome)
 
 
+def champion_like(experiment: WallExperiment) -> str:
+    """The source of the champion that was evolved for most nearly this goal and body."""
+    # The shipped champions all have the paper's brain.
+    genome = champion_for(in_world_of(experiment, WallExperiment()), "reference")
+    return next(f"gallery:{name}" for name in PRESETS if np.array_equal(gallery.load(name).genome, genome))
+
+
+def in_world_of(world: WallExperiment, brain: WallExperiment) -> WallExperiment:
+    """The arena, body and goal of `world`, with the other's kind of brain."""
+    settings = {name: getattr(brain, name) for name in brain.BRAIN}
+    if brain.variable_noise and not world.turn_noise:  # its last output would have nothing to set
+        settings["turn_noise"] = brain.turn_noise
+    return world.replace(**settings)
+
+
 def as_shown(experiment: WallExperiment) -> WallExperiment:
     return experiment.replace(max_steps=min(experiment.max_steps, MOST_STEPS))
 
@@ -79,7 +95,7 @@ def input_names(experiment: WallExperiment) -> list[str]:
 
 
 def output_names(experiment: WallExperiment) -> list[str]:
-    return ["turn", "speed"][: experiment.outputs]
+    return ["turn", *["speed"] * experiment.variable_speed, *["noise"] * experiment.variable_noise]
 
 
 def neuron_names(experiment: WallExperiment) -> list[str]:
@@ -88,8 +104,14 @@ def neuron_names(experiment: WallExperiment) -> list[str]:
 
 
 def gene_names(experiment: WallExperiment) -> list[str]:
-    names, wiring = neuron_names(experiment), experiment.brain.wiring()
-    return [f"bias of {names[to]}" if at is None else f"{names[at]} → {names[to]}" for at, to in wiring]
+    names, hidden = neuron_names(experiment), range(experiment.inputs, experiment.inputs + experiment.hidden)
+
+    def name(at: int | None, to: int) -> str:
+        if at is None:
+            return f"bias of {names[to]}"
+        return f"{names[at]}{', a step ago' * (at in hidden and to in hidden)} → {names[to]}"
+
+    return [name(at, to) for at, to in experiment.brain.wiring()]
 
 
 def rewired(genome: np.ndarray, old: WallExperiment, new: WallExperiment) -> np.ndarray:

@@ -9,8 +9,13 @@ from sspp_mesa.models.wall.settings import OBJECTIVES, WallExperiment
 
 GROUPS = {
     "Run": ("population", "generations", "seed"),
-    "Goal": ("objective", "turn_penalty", "energy_cost", "max_steps"),
-    "Body and brain": ("speed", "variable_speed", "max_turn", "hidden", "angle_input", "sense_range", "senses"),
+    "Goal": ("objective", "turn_penalty", "energy_cost", "max_steps", "wall", "contact_cost"),
+    "Body and brain": (
+        *("speed", "variable_speed", "max_turn"),
+        *("hidden", "mirror", "memory"),
+        *("angle_input", "sense_range", "senses"),
+    ),
+    "Noise": ("turn_noise", "variable_noise", "sense_noise"),
     "Arena": ("arena", *(name for names in ARENA_SETTINGS.values() for name in names)),
     "Selection": ("search", "sigma", "selection", "tournament_size", "elites", "own_starts", "sampling"),
     "Mutation": ("mutation_rate", "mutation_size", "large_mutation_rate", "large_mutation_size", "crossover_rate"),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sspp_mesa.analysis.rules import rule_of
 from sspp_mesa.evolution.streams import Fresh, fresh_stream
+from sspp_mesa.explorer.wall import brains
 from sspp_mesa.geometry.arenas import CELL
 from sspp_mesa.models.wall.kernels.recorder import record
 from sspp_mesa.models.wall.objectives import Rounds, score_rounds
@@ -19,6 +20,12 @@ TEST_ROUNDS = 64
 SWARM_FRAMES = 80
 FINE_BINS = (100, 144)  # for a rule that is drawn large
 _THUMBNAIL_BINS = (32, 32)
+_NETWORK_NOTES = {
+    "mirror": "It also judges the mirrored scene, and turns by half the difference. The neurons show the real scene.",
+    "memory": "Dashed lines carry a neuron's value from the step before.",
+    "sense_noise": "The inputs' circles include noise; the readings beside them do not.",
+    "turn_noise": "Noise is added to the turn that it chooses.",
+}
 
 
 def arena_view(experiment: WallExperiment) -> dict[str, Any]:
@@ -32,14 +39,31 @@ def rule_view(experiment: WallExperiment, rule: pd.DataFrame) -> dict[str, Any]:
     """One rule on a grid, as (distances, angles) arrays."""
     shape = -1, rule["wall_angle"].nunique()
     maps = {name: rule[name].to_numpy().reshape(shape) for name in ("turn", "speed", "spread") if name in rule}
-    return {**maps, "reach": experiment.geometry.clearance, "fastest": experiment.speed}
+    noisy = experiment.turn_noise or experiment.sense_noise
+    caveats = ["with a blank memory"] * experiment.memory + ["without noise"] * bool(noisy)
+    return {**maps, "reach": experiment.geometry.clearance, "fastest": experiment.speed, "caveat": ", ".join(caveats)}
 
 
-def hidden_maps(experiment: WallExperiment, genome: np.ndarray) -> np.ndarray:
+def network_view(experiment: WallExperiment, genome: np.ndarray) -> dict[str, Any]:
+    """The brain as it is drawn. A neuron with a memory has no map, as the wall alone does not decide its value."""
+    return {
+        "layers": [experiment.inputs, experiment.hidden, experiment.outputs],
+        "neurons": brains.neuron_names(experiment),
+        "genes": brains.gene_names(experiment),
+        "wiring": experiment.brain.wiring(),
+        "maps": None if experiment.memory else _hidden_maps(experiment, genome),
+        "mirror": experiment.mirror,
+        "notes": [note for name, note in _NETWORK_NOTES.items() if getattr(experiment, name)],
+    }
+
+
+def _hidden_maps(experiment: WallExperiment, genome: np.ndarray) -> np.ndarray:
     """Each hidden neuron's activation over the rule map, (hidden, distances, angles).
 
     It is read through brains whose turn listens to that neuron alone, so the network is not written twice.
     """
+    whole, experiment = experiment, experiment.replace(mirror=False, variable_noise=False)
+    genome = brains.rewired(genome, whole, experiment)
     turn_neuron = experiment.inputs + experiment.hidden
     listeners = np.tile(genome, (experiment.hidden, 1))
     for gene, (source, target) in enumerate(experiment.brain.wiring()):
@@ -76,11 +100,13 @@ def swarm_view(experiment: WallExperiment, genomes: np.ndarray, starts: np.ndarr
     side = max(experiment.geometry.width, experiment.geometry.height)
     stride = int(np.clip(round(side / 12 / experiment.speed), 1, 10))
     steps = min(SWARM_FRAMES * stride, experiment.max_steps)
-    frame = record(experiment, genomes, starts, steps)
+    # `record` would give twins different noise, where evolution gave them one life.
+    _, distinct, twin = np.unique(np.hstack([genomes, starts]), return_index=True, return_inverse=True, axis=0)
+    frame = record(experiment, genomes[distinct], starts[distinct], steps)
     step, agent = (np.asarray(codes, np.intp) for codes in frame.index.codes)
-    rows = np.zeros((steps + 1, len(genomes)), np.intp)
+    rows = np.zeros((steps + 1, len(distinct)), np.intp)
     rows[step, agent] = np.arange(len(frame))
-    last = np.bincount(agent) - 1
+    rows, last = rows[:, twin.ravel()], np.bincount(agent)[twin.ravel()] - 1
     shown = rows[np.minimum(np.arange(math.ceil(steps / stride) + 1)[:, None] * stride, last), np.arange(len(last))]
     places = np.stack([frame[name].to_numpy()[shown] for name in "xy"], axis=-1)
     final = rows[last, np.arange(len(last))]

@@ -2,9 +2,10 @@
 
 import { disc, faded, stroke, theme } from "../canvas.js";
 import { axes, band, bars, curve, placeholder } from "../chart.js";
-import { clamp } from "../dom.js";
+import { clamp, number } from "../dom.js";
 
 const BINS = 32;
+const LINEAR_WITHIN = 100; // points of zero, on a logarithmic axis
 
 const quantile = ({ quantiles }, share) => quantiles[Math.round(share * (quantiles.length - 1))];
 
@@ -17,11 +18,25 @@ function scoreRange(generations, earlier = []) {
   return [low, high + 0.05 * (high - low || 1)];
 }
 
+/** An axis that shows every median. Where some lie far below zero it is logarithmic on both sides; `place` does that. */
+export function scoreAxis(generations, earlier) {
+  const [low, high] = scoreRange(generations, earlier);
+  const lowest = Math.min(low, ...[...generations, ...earlier].map((each) => each.median));
+  if (lowest >= low - (high - low)) return { range: [lowest, high], label: "Score, 4 rounds", place: (score) => score };
+  const place = (score) => Math.asinh(score / LINEAR_WITHIN);
+  const range = [place(1.5 * lowest), place(1.5 * high)];
+  const ticks = [-1e9, -1e7, -1e5, -1e3, 0, 1e3, 1e5].map(place).filter((at) => at >= range[0] && at <= range[1]);
+  return { range, ticks, format: (at) => number(LINEAR_WITHIN * Math.sinh(at)), label: "Score (log scale)", place };
+}
+
 /** `earlier` holds the best and median scores of the run before. Returns the plot. */
 export function drawLearning(context, width, height, { generations, planned, shown, earlier }) {
   if (!generations.length && !earlier.length) return placeholder(context, width, height, "Scores will climb here");
   const x = { range: [0, Math.max(1, planned - 1, earlier.length - 1)], label: "Generation", whole: true };
-  const plot = axes(context, width, height, { x, y: { range: scoreRange(generations, earlier), label: "Score, 4 rounds" }, margin: { left: 56 } });
+  const { place, ...y } = scoreAxis(generations, earlier);
+  const plot = axes(context, width, height, { x, y, margin: { left: 66 } });
+  const linear = plot.y;
+  plot.y = (score) => linear(place(score));
   context.save();
   context.beginPath();
   context.rect(plot.left - 3, 0, width, plot.bottom + 1);
@@ -50,7 +65,7 @@ export function drawSpread(context, width, height, { generations, shown }) {
   const top = [10, 20, 50, 100].find((limit) => Math.max(...shares) <= limit + 1e-6);
   const x = { range: [low, high], label: quantiles[0] < low ? "Score (first bar: all lower)" : "Score" };
   const y = { range: [0, top], ticks: [0, top / 2, top], label: "Agents", format: (share) => `${share}%` };
-  const plot = axes(context, width, height, { x, y, margin: { left: 56 } });
+  const plot = axes(context, width, height, { x, y, margin: { left: 66 } });
   bars(context, plot, shares, [low, high], theme.accent);
   stroke(context, [[plot.x(best), plot.top], [plot.x(best), plot.bottom]], theme.warm, 2);
 }

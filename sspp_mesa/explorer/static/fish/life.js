@@ -4,6 +4,7 @@ const ORDER = ["polarisation", "milling", "spread", "neighbour_distance"];
 
 export class Life {
   ready = -1; // the last step that has arrived
+  sensed = -1; // the last whose senses are those of the fish that is watched now
 
   constructor(setting, fish) {
     Object.assign(this, setting, { fish });
@@ -20,6 +21,7 @@ export class Life {
     this.order.set(order, first * ORDER.length);
     const end = first + states.shape[0];
     this.ready = Math.max(this.ready, end - 1);
+    this.sensed = end - 1;
     for (let step = first; step < end; step++) {
       const all = Array.from({ length: this.fish }, (_, i) => this.at(step, i));
       const [x, y] = [0, 1].map((axis) => all.reduce((sum, each) => sum + each[axis], 0) / this.fish);
@@ -64,8 +66,9 @@ export class Life {
     return this.order[step * ORDER.length + ORDER.indexOf(name)];
   }
 
-  /** The watched fish's inputs, then its three outputs. */
+  /** The watched fish's inputs, then its three outputs; or null if they have not arrived. */
   senses(step) {
+    if (step > this.sensed) return null;
     const width = this.inputs.length + 3;
     return this.felt.subarray(step * width, (step + 1) * width);
   }

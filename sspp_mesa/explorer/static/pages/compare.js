@@ -2,7 +2,7 @@
 
 import { LifeView, pace } from "../arena.js";
 import { Canvas } from "../canvas.js";
-import { call } from "../channel.js";
+import { call, inOrder } from "../channel.js";
 import { segmented, textField } from "../controls.js";
 import { busy, button, card, degrees, h, message, number, setText, stat } from "../dom.js";
 import { Player } from "../player.js";
@@ -44,6 +44,7 @@ class Portrait {
 export default function comparePage(root, { remember, go }) {
   let view = OPENING;
   let portraits = [];
+  const changes = inOrder();
   const note = message();
   const watchButton = (portrait) =>
     button("Watch this brain", () => go("watch", { ...portrait.who.brain, own: "Compared brain" }), { icon: "eye", kind: "bare" });
@@ -51,10 +52,11 @@ export default function comparePage(root, { remember, go }) {
   const sides = ["left", "right"].map((side) => {
     const portrait = new Portrait(false);
     const picker = sourcePicker(`Brain on the ${side}`, (source, trial) => show({ [side]: { source, trial } }));
-    const stats = { cells: stat("Cells so far"), average: stat("Cells, average", "Over 64 starts"), steps: stat("Steps lived, average", "Over 64 starts"), turn: stat("Mean turn", "Its size, over this life") };
+    const stats = { cells: stat("Cells so far"), average: stat("Cells, average", "Over 64 starts"), score: stat("Average score", "Over 64 starts"), steps: stat("Steps lived, average", "Over 64 starts"), turn: stat("Mean turn", "Its size, over this life") };
     const element = h("section.card", h("header", picker, watchButton(portrait)), h("div.scene", portrait.arena.element, h("div.stats", Object.values(stats))), portrait.rule.element);
     return { side, portrait, picker, stats, element };
   });
+  const worlds = h("p.hint");
   const pair = h("div.pair", sides.map(({ element }) => element));
 
   const tiles = Array.from({ length: 4 }, () => {
@@ -75,11 +77,11 @@ export default function comparePage(root, { remember, go }) {
 
   const modes = [["pair", "Two brains"], ["individuals", "Individuals and their mean"]];
   const mode = segmented({ label: "What to compare", choices: modes }, (chosen) => note.guard(() => show({ mode: chosen })).then(() => mode.set(view.mode)));
-  const seed = textField({ label: "Start seed", help: "Draws the start that they share", placeholder: "centre" }, (typed) =>
-    show({ seed: typed.trim() || null }),
+  const seed = textField({ label: "Start seed", help: "Draws the start that they share", placeholder: "none" }, (typed) =>
+    show({ seed: typed.trim() || null, start: null }),
   );
   const player = new Player({ onframe, onpause: link });
-  root.append(h("div.card.toolbar", mode, runPicker, seed, player.element), note, pair, crowd);
+  root.append(h("div.card.toolbar", mode, runPicker, seed, player.element), note, worlds, pair, crowd);
 
   function onframe(time) {
     for (const portrait of portraits) portrait.seek(time);
@@ -93,12 +95,15 @@ export default function comparePage(root, { remember, go }) {
   }
 
   async function showPair(next) {
-    const both = await call("compare.pair", { sides: [next.left, next.right], seed: next.seed });
+    const both = await call("compare.pair", { sides: [next.left, next.right], seed: next.seed, start: next.start });
+    const visiting = Boolean(next.left.genome) !== Boolean(next.right.genome);
+    setText(worlds, visiting ? "The champion has the other brain's arena, body and goal." : "Each brain has its own arena, body and goal.");
     return sides.map(({ side, portrait, picker, stats }, i) => {
       const { average, rows, trials } = both[i];
       portrait.show(both[i]);
       picker.show(next[side].source, next[side].trial, trials, next[side].genome && (next[side].own ?? "Your brain"));
       stats.average.set(number(average.cells));
+      stats.score.set(number(average.score));
       stats.steps.set(number(average.steps));
       stats.turn.set(`${number(degrees(rows.turn.reduce((sum, turn) => sum + Math.abs(turn), 0) / rows.turn.length))}°`);
       return portrait;
@@ -111,7 +116,8 @@ export default function comparePage(root, { remember, go }) {
     const found = await call("compare.individuals", { source: next.source, seed: next.seed });
     mean = found.mean;
     runPicker.show(next.source);
-    setText(summary, `${found.good} of ${found.candidates} late champions score within ${100 * found.tolerance}% of the best. The mean is over all champions of ${found.trials} trial${found.trials > 1 ? "s" : ""}.`);
+    const pooled = found.trials < found.allTrials ? `the first ${found.trials} of ${number(found.allTrials)}` : found.trials;
+    setText(summary, `${found.good} of ${found.candidates} late champions score within ${100 * found.tolerance}% of the best. The mean is over all champions of ${pooled} trial${found.trials > 1 ? "s" : ""}.`);
     for (const canvas of [meanRule, spread]) canvas.redraw();
     tiles.forEach(({ element }, i) => (element.hidden = i >= found.shown.length));
     return found.shown.map((who, i) => {
@@ -124,12 +130,16 @@ export default function comparePage(root, { remember, go }) {
     });
   }
 
-  async function show(changes, step = 0) {
-    const next = { ...view, ...changes };
+  function show(parts) {
+    return changes(() => display({ ...view, ...parts }));
+  }
+
+  async function display(next, step = 0) {
     const paired = next.mode !== "individuals";
     portraits = await busy(root, () => (paired ? showPair : showIndividuals)(next));
     view = { ...next, mode: paired ? "pair" : "individuals" };
-    [pair.hidden, crowd.hidden, runPicker.hidden] = [!paired, paired, paired];
+    [pair.hidden, worlds.hidden, crowd.hidden, runPicker.hidden] = [!paired, !paired, paired, paired];
+    note.set();
     mode.set(view.mode);
     seed.set(view.seed);
     player.rate = Math.min(...portraits.map(({ who }) => pace(who.arena)));
@@ -141,15 +151,15 @@ export default function comparePage(root, { remember, go }) {
   crowd.hidden = runPicker.hidden = true;
   return {
     shown: refresh,
-    async open({ step, speed, ...state }) {
-      view = OPENING;
-      player.setSpeed(speed);
-      player.play(!Number.isFinite(step));
-      await refresh();
-      await show(state, Number.isFinite(step) ? step : 0).catch(async (error) => {
-        await show({}); // so that a damaged link still leaves a working page
-        throw error;
-      });
-    },
+    open: ({ step, speed, ...state }) =>
+      changes(async () => {
+        player.setSpeed(speed);
+        player.play(!Number.isFinite(step));
+        await refresh();
+        await display({ ...OPENING, ...state }, Number.isFinite(step) ? step : 0).catch(async (error) => {
+          await display(OPENING); // so that a damaged link still leaves a working page
+          throw error;
+        });
+      }),
   };
 }

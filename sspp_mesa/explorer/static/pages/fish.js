@@ -76,12 +76,16 @@ export default async function (root, shell) {
     const [x, y] = top.place(event);
     const away = Array.from({ length: life.fish }, (_, i) => life.place(time, i)).map((at) => Math.hypot(view.x(at[0]) - x, view.y(at[1]) - y));
     change({ watched: away.indexOf(Math.min(...away)) });
+    life.sensed = -1;
+    paint(time);
     swim(0); // only what is sensed changes, so the steps that are here go on playing
   };
 
   function change(changes) {
     state = { ...state, ...changes };
-    shell.remember(Object.fromEntries(Object.entries(state).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(DEFAULTS[name]))));
+    // A link that names a run but no group opens with a small one, so the group is always said.
+    const said = ([name, value]) => JSON.stringify(value) !== JSON.stringify(DEFAULTS[name]) || (name === "fish" && state.run !== null);
+    shell.remember(Object.fromEntries(Object.entries(state).filter(said)));
   }
 
   function paint(now) {
@@ -101,7 +105,7 @@ export default async function (root, shell) {
     const step = Math.floor(time);
     change({ events: [...state.events.filter(([at]) => at <= step), [step, event]] });
     player.seek((player.ready = life.ready = step));
-    swim(step);
+    swim(Math.min(step, life.sensed + 1));
   }
 
   /** Fetch the life that `state` describes. With `since`, it is the life on show, of which the earlier steps stand. */

@@ -2,9 +2,10 @@
 
 import { LifeView, pace } from "../arena.js";
 import { Canvas } from "../canvas.js";
-import { call, latest } from "../channel.js";
-import { busy, button, card, h, key, menu, message, number, stat } from "../dom.js";
+import { call, inOrder } from "../channel.js";
+import { busy, button, card, h, key, menu, message, number, setText, stat, toast } from "../dom.js";
 import { acceptDrops, chooseFiles, download } from "../files.js";
+import { kept } from "../link.js";
 import { Player } from "../player.js";
 import { sourcePicker } from "../sources.js";
 import { wallForm } from "../wall-form.js";
@@ -14,24 +15,26 @@ import { NetworkView } from "../watch/network.js";
 import { geneEditor, rulePanel, startForm } from "../watch/panels.js";
 
 const LARGEST_FILE = 1_000_001; // one byte over what the server takes, so that it says so
+const MOST_KEPT_UNDOS = 20; // across a reload
+const NO_START = { start: null, seed: null };
 
-export default async function watchPage(root, { remember, go }) {
+export default async function watchPage(root, { left, remember, go }) {
   // What the link holds: source, trial, own (the name of a brain from no source), settings, genome, start, seed, gene, map.
   // A lesson adds `hold`, which hides how the life goes until it is played.
   let view = {};
-  let wanted = {}; // the same, with changes that the server has not answered yet
   let life = null;
-  const trials = {}; // of each source
+  const sources = {}; // the `trials` and `settings` of each that has been chosen
   let time = 0;
-  const undone = [];
-  let editing = null; // the gene being changed, so that a whole drag is one undo
+  const changes = inOrder();
+  const undone = kept("undo") ?? [];
+  let gesture = null; // the drag or the gene being changed, so that all of it is one undo
 
   const note = message();
   const lifeView = new LifeView();
   const arena = new Canvas("The arena, with the agent and its trail", (...frame) => {
     if (!life) return;
     const paused = !player.playing;
-    lifeView.draw(...frame, time, { senses: true, ahead: (paused && !view.hold) || editing !== null ? life.ready : 0 });
+    lifeView.draw(...frame, time, { senses: true, ahead: (paused && !view.hold) || gesture ? life.ready : 0 });
     if (paused) drawHandle(frame[0], lifeView, time);
   });
   arena.element.classList.add("square");
@@ -39,19 +42,24 @@ export default async function watchPage(root, { remember, go }) {
     score: stat("Score so far"),
     cells: stat("Cells visited"),
     fate: stat("This life"),
+    contacts: stat("Wall contacts", "Steps so far that slid along a wall"),
     final: stat("Final score"),
     average: stat("Average score", "Of one round, over 64 starts that are the same for every brain. Evolution adds up four rounds"),
   };
   const player = new Player({ onframe, onpause: link });
-  const picker = sourcePicker("Brain", (source, trial) => (keepForUndo(), busy(arena.element, () => choose(source, trial))));
+  const picker = sourcePicker("Brain", (source, trial) => slowly(() => choose(source, trial)));
   const genes = { onpick: pickGene, onedit: editGene };
   const network = new NetworkView({ ...genes, onedit: (...edit) => note.guard(() => editGene(...edit)) });
+  const networkNotes = h("p.hint");
   const editor = geneEditor(genes);
   const rule = rulePanel(() => ({ life, step: Math.floor(time) }), (map) => adjust({ map }));
-  const starts = startForm({ onplace: (start) => show({ start, seed: null }, 0), onseed: startFromSeed });
-  const world = wallForm(await call("watch.controls"), (change) => busy(arena.element, () => changeSettings(change)));
+  const onplace = (i, value) => change(() => ({ start: life.start.with(i, value), seed: null }), { step: 0 });
+  const starts = startForm({ onplace, onseed: (seed) => change(() => startFromSeed(seed.trim()), { step: 0 }) });
+  const groups = await call("watch.controls");
+  const arenaSettings = groups.Arena.map(({ name }) => name);
+  const world = wallForm(groups, (entry) => slowly(() => changeSettings(entry)));
   const action = (label, work, options) => button(label, () => note.guard(work), options);
-  const undo = action("Undo", () => ((editing = null), show(undone.pop())), { icon: "undo", kind: "bare" });
+  const undo = action("Undo", () => changes(takeBack), { icon: "undo", kind: "bare" });
   const item = (label, icon, work) => action(label, work, { icon, kind: "quiet" });
   const picture = (name, canvas) => item(`Picture of the ${name} (PNG)`, "download", async () => download(`${name}.png`, await canvas.png()));
 
@@ -59,8 +67,8 @@ export default async function watchPage(root, { remember, go }) {
     "Files",
     { icon: "download" },
     item("Load a genome…", "upload", () => chooseFiles(".json", load)),
-    item("Genome (JSON)", "download", async () => download("genome.json", await call("watch.genome_file", brain()))),
-    item("Whole path (CSV)", "download", async () => download("path.csv", await call("watch.path_file", { ...brain(), start: view.start }))),
+    item("Genome (JSON)", "download", async () => download("genome.json", await call("watch.genome_file", await brain()))),
+    item("Whole path (CSV)", "download", async () => download("path.csv", await call("watch.path_file", await brain()))),
     picture("arena", arena),
     picture("brain", network),
     picture("rule", rule.canvas),
@@ -68,11 +76,11 @@ export default async function watchPage(root, { remember, go }) {
   const others = menu(
     "Other brains",
     { icon: "more", kind: "bare" },
-    item("A random brain", "dice", async () => replaceBrain(await call("watch.vary", { ...brain(), afresh: true }), "Random brain")),
-    item("A blank brain, all zeros", "reset", () => replaceBrain({ genome: view.genome.map(() => 0) }, "Hand-made brain")),
-    item("Compare with a champion", "next", () => go("compare", { left: brain() })),
+    item("A random brain", "dice", () => change(async () => ({ ...(await vary(true)), own: "Random brain" }))),
+    item("A blank brain, all zeros", "reset", () => change(() => ({ genome: view.genome.map(() => 0), own: "Hand-made brain" }))),
+    item("Compare with a champion", "next", compare),
   );
-  const mutate = action("Mutate", async () => replaceBrain(await call("watch.vary", brain())), { icon: "mutate", title: "Make a child of this brain, as evolution does" });
+  const mutate = action("Mutate", () => change(async () => ({ ...(await vary(false)), own: edited() })), { icon: "mutate", title: "Make a child of this brain, as evolution does" });
   root.append(
     h(
       "section.card.stage",
@@ -81,25 +89,42 @@ export default async function watchPage(root, { remember, go }) {
       h("div.scene", arena.element, h("div.stats", Object.values(stats), h("p.hint", "Drag the agent. Pause to turn it by its ring."))),
       player.element,
     ),
-    h("div.column", card("Brain", [key("excites", "positive"), key("inhibits", "negative"), mutate, undo, others], network.element, editor), rule),
+    h("div.column", card("Brain", [key("excites", "positive"), key("inhibits", "negative"), mutate, undo, others], network.element, networkNotes, editor), rule),
   );
   acceptDrops(root, load);
   allowDragging(arena, lifeView, player, {
-    onplace: (start) => show({ start, seed: null }, 0).catch(() => {}), // a hair outside the wall: it stays where it was
-    ondrop: (playing) => (player.play(playing), link()),
+    // A hair outside the wall, it stays where it was.
+    onplace: (start) => change(() => ({ start, seed: null }), { step: 0, part: "start" }).catch(() => {}),
+    ondrop: (playing) => (changes(() => (gesture = null)), player.play(playing), link()),
   });
 
-  const brain = () => ({ settings: view.settings, genome: view.genome });
+  const edited = () => view.own ?? "Edited brain";
+  const vary = (afresh) => call("watch.vary", { settings: view.settings, genome: view.genome, afresh });
+  const slowly = (make) => busy(arena.element, () => change(make, { step: 0 }));
+  const arenaOf = (settings = {}) => Object.fromEntries(Object.entries(settings).filter(([name]) => arenaSettings.includes(name)));
+  const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
-  const begin = latest(async (step) => {
-    const asked = wanted;
-    try {
-      life = await Life.begin(asked);
-    } catch (error) {
-      if (wanted === asked) wanted = view;
-      throw error;
-    }
-    view = { ...asked, gene: wanted.gene, map: wanted.map, hold: wanted.hold };
+  /** The brain and its start, once every change so far has been made. */
+  const brain = () => changes(() => ({ settings: view.settings, genome: view.genome, start: view.start }));
+
+  /** Every change comes this way. `make()` runs when those before it are on show, and gives what is to differ.
+   * Changes in a row that are `part` of one gesture are one undo. */
+  function change(make, { step, part } = {}) {
+    return changes(async () => {
+      const made = await make();
+      await show({ ...view, ...made }, step, () => {
+        if (!part || part !== gesture) keepForUndo(view);
+        gesture = part;
+      });
+    }, part);
+  }
+
+  async function show(next, step, onaccepted) {
+    const before = view;
+    life = await Life.begin(next);
+    onaccepted?.();
+    const adjusted = ["gene", "map", "hold"].filter((name) => view[name] !== before[name]); // while the server worked
+    view = { ...next, ...Object.fromEntries(adjusted.map((name) => [name, view[name]])) };
     lifeView.show(life.arena, life.rows, life.last);
     network.show(life.network, life.rows);
     player.rate = pace(life.arena);
@@ -107,25 +132,24 @@ export default async function watchPage(root, { remember, go }) {
     // After an edit the same moment of the new life is shown, if it comes early enough to be there at once.
     player.load(life.last, step ?? (player.time <= life.ready ? player.time : Math.min(life.ready, 40)));
     time = Math.min(player.time, life.ready);
+    // A drag may be ahead of this answer.
+    if (!changes.waiting[0]?.key?.startsWith("gene") || network.genome?.length !== view.genome.length) network.genome = view.genome;
+    note.set();
     display();
-  });
-
-  function show(changes, step) {
-    wanted = { ...wanted, ...changes };
-    return begin(step);
   }
 
   /** Change what is shown of the same life. */
-  function adjust(changes) {
-    [view, wanted] = [{ ...view, ...changes }, { ...wanted, ...changes }];
+  function adjust(parts) {
+    view = { ...view, ...parts };
     display();
   }
 
   function display() {
     const gene = Number.isInteger(view.gene) && view.gene in view.genome ? view.gene : 0;
-    Object.assign(network, { genome: wanted.genome, selected: gene, reach: life.rule.reach, step: Math.floor(time) });
-    editor.show(life.network.genes, wanted.genome.length === view.genome.length ? wanted.genome : view.genome, gene);
-    picker.show(view.source, view.trial, trials[view.source], view.own);
+    Object.assign(network, { selected: gene, reach: life.rule.reach, step: Math.floor(time) });
+    setText(networkNotes, life.network.notes.join(" "));
+    editor.show(life.network.genes, network.genome, gene);
+    picker.show(view.source, view.trial, sources[view.source]?.trials, view.own);
     starts.show(life.start, view.seed);
     world.set(view.settings);
     rule.show(view.map, life);
@@ -134,6 +158,7 @@ export default async function watchPage(root, { remember, go }) {
     root.classList.toggle("held", Boolean(hidden));
     stats.fate.set(hidden ? "?" : lifeView.dies ? `dies at ${number(life.last + 1)}` : "survives");
     stats.fate.classList.toggle("bad", lifeView.dies && !hidden);
+    stats.contacts.hidden = !life.rows.contacts;
     stats.final.set(hidden ? "?" : number(life.score));
     stats.average.set(hidden ? "?" : number(life.average, 1));
     network.redraw();
@@ -153,7 +178,7 @@ export default async function watchPage(root, { remember, go }) {
       if (current !== life) return;
       player.ready = life.ready;
       player.seek(player.time);
-    }, () => note.guard(() => show({}, player.time))); // a piece was lost with the connection: live it again
+    }, () => note.guard(() => changes(() => show(view, player.time)))); // a piece was lost with the connection: live it again
     const step = Math.floor((time = now));
     arena.paint();
     arena.element.dataset.step = step;
@@ -162,74 +187,98 @@ export default async function watchPage(root, { remember, go }) {
     network.paint();
     rule.canvas.paint();
     stats.score.set(number(life.rows.score[step]));
+    stats.contacts.set(number(life.rows.contacts?.[step]));
     stats.cells.set(`${number(life.rows.cells[step])} / ${number(life.arena.cells)}`);
   }
 
-  async function choose(source, trial = 0, rest = {}, step = 0) {
-    const { trials: offered, ...chosen } = await call("watch.choose", { source, trial });
-    trials[source] = offered;
-    const settings = { ...chosen.settings, ...rest.settings };
-    await show({ source, trial: trial || null, own: null, start: null, seed: null, ...chosen, ...rest, settings }, step);
+  async function champion(source, trial) {
+    const { trials, ...chosen } = await call("watch.choose", { source, trial });
+    sources[source] = { trials, settings: chosen.settings };
+    return { source, trial: trial || null, own: null, ...chosen };
   }
 
-  function replaceBrain(changes, own = view.own ?? "Edited brain", step) {
-    keepForUndo();
-    return show({ ...changes, own }, step);
+  /** A champion brings its own body and goal, and its own arena unless the visitor has made one. */
+  async function choose(source, trial) {
+    const mine = arenaOf(view.settings);
+    const made = !same(mine, arenaOf(sources[view.source]?.settings));
+    const chosen = await champion(source, trial);
+    if (same(mine, arenaOf(chosen.settings))) return chosen;
+    if (!made) return { ...chosen, ...NO_START };
+    toast("It is shown in your arena, not in the one that it evolved in.");
+    const rest = Object.entries(chosen.settings).filter(([name]) => !arenaSettings.includes(name));
+    return { ...chosen, settings: { ...Object.fromEntries(rest), ...mine } };
   }
 
-  function keepForUndo() {
-    undone.push({ source: null, trial: null, own: null, start: null, seed: null, ...view });
-    editing = null;
+  function keepForUndo(before) {
+    undone.push({ ...before, hold: null, step: undefined, speed: undefined });
+    kept("undo", undone.slice(-MOST_KEPT_UNDOS));
+  }
+
+  async function takeBack() {
+    if (!undone.length) return;
+    const before = undone.pop();
+    kept("undo", undone.slice(-MOST_KEPT_UNDOS));
+    gesture = null;
+    await show(before);
   }
 
   function pickGene(gene) {
-    editing = null;
+    if (gesture) changes(() => (gesture = null));
     adjust({ gene });
   }
 
   function editGene(gene, value) {
-    if (editing !== gene) keepForUndo();
-    editing = gene;
-    network.genome = wanted.genome.with(gene, value);
+    const name = life.network.genes[gene]; // its number may change with a setting that is still on its way
+    network.genome = network.genome.with(gene, value);
     network.redraw();
-    return show({ genome: network.genome, own: view.own ?? "Edited brain" });
+    const genome = () => view.genome.map((old, i) => (life.network.genes[i] === name ? value : old));
+    return change(() => ({ genome: genome(), own: edited() }), { part: `gene ${name}` }).catch((error) => {
+      network.genome = view.genome;
+      network.redraw();
+      throw error;
+    });
   }
 
-  async function changeSettings(change) {
-    const changed = await call("watch.change", { ...brain(), change });
-    const moved = ["arena", "size", "width", "height", "radius", "outline", "obstacles"].some((name) => name in change);
-    const own = changed.genome.length === view.genome.length ? view.own : (view.own ?? "Edited brain");
-    await replaceBrain({ ...changed, ...(moved && { start: null, seed: null }) }, own ?? null, 0);
+  async function changeSettings(entry) {
+    const changed = await call("watch.change", { settings: view.settings, genome: view.genome, change: entry });
+    const moved = !same(arenaOf(changed.settings), arenaOf(view.settings));
+    const rewired = ["mirror", "angle_input"].some((name) => name in entry) || changed.genome.length !== view.genome.length;
+    return { ...changed, ...(moved && NO_START), ...(rewired && { own: edited() }) };
   }
 
   async function startFromSeed(seed) {
-    const start = seed.trim() ? await call("watch.draw_start", { settings: view.settings, seed }) : null;
-    await show({ start, seed: seed.trim() || null }, 0);
+    return seed ? { start: await call("watch.draw_start", { settings: view.settings, seed }), seed } : NO_START;
+  }
+
+  async function compare() {
+    const { start, ...mine } = await brain();
+    const source = await call("watch.rival", { settings: mine.settings });
+    go("compare", { left: { ...mine, own: view.own }, right: { source }, start });
   }
 
   function load([file]) {
-    return note.guard(async () => {
-      const loaded = await call("watch.load", { name: file.name, data: await file.slice(0, LARGEST_FILE).arrayBuffer() });
-      await busy(arena.element, () => replaceBrain({ ...loaded, start: null, seed: null }, file.name, 0));
-    });
+    const read = async () => call("watch.load", { name: file.name, data: await file.slice(0, LARGEST_FILE).arrayBuffer() });
+    return note.guard(() => slowly(async () => ({ ...(await read()), seed: null, own: file.name })));
   }
 
   async function open({ run, step, speed, ...state }) {
     const listed = picker.refresh();
     const source = run ? `run:${run}` : (state.source ?? "gallery:reference");
-    const first = Number.isFinite(step) ? step : 0;
-    if (view.own && !view.hold) keepForUndo(); // a lesson or a link never costs a visitor their own brain
-    [wanted, editing] = [{}, null];
     player.play(false);
+    let next;
     if (state.genome) {
       // The link's own genome stands, even where its source is gone or has changed.
-      const known = state.own ? null : await call("watch.choose", { source, trial: state.trial ?? 0 }).catch(() => null);
-      trials[source] = known?.trials;
-      const same = JSON.stringify(known?.genome) === JSON.stringify(state.genome);
-      await show({ settings: {}, ...state, own: same ? null : String(state.own ?? "Brain from a link") }, first);
+      const known = state.own ? null : await champion(source, state.trial ?? 0).catch(() => null);
+      next = { settings: {}, source, ...state, own: same(known?.genome, state.genome) ? null : String(state.own ?? "Brain from a link") };
     } else {
-      await choose(source, state.trial ?? 0, state, first);
+      const chosen = await champion(source, state.trial ?? 0);
+      next = { ...chosen, ...state, settings: { ...chosen.settings, ...state.settings } };
     }
+    // A lesson or a link never costs a visitor their own brain or arena.
+    const before = life ? view : left;
+    const differs = before.genome && !same([before.genome, before.settings], [next.genome, next.settings]);
+    gesture = null;
+    await show(next, Number.isFinite(step) ? step : 0, () => differs && !before.hold && keepForUndo(before));
     player.setSpeed(speed);
     player.play(!Number.isFinite(step) && !state.hold);
     link();
@@ -238,13 +287,15 @@ export default async function watchPage(root, { remember, go }) {
 
   return {
     shown: picker.refresh,
-    async open(state) {
-      try {
-        await open(state);
-      } catch (error) {
-        await open({}); // so that a damaged link still leaves a working page
-        throw error;
-      }
-    },
+    open: (state) =>
+      changes(async () => {
+        try {
+          await open(state);
+        } catch (error) {
+          if (!life) await open({}); // so that a damaged link still leaves a working page
+          link();
+          throw error;
+        }
+      }),
   };
 }

@@ -7,20 +7,16 @@ export class Life {
   rows = {};
   #asking = false;
 
-  static newest = null; // marks the last one asked for
   static shown = null; // the one that the server is stepping
 
-  /** Begin a life on the server, which keeps one for each visitor. */
+  /** Begin a life on the server, which keeps one for each visitor. Begin one at a time. */
   static async begin({ settings, genome, start }) {
-    const ticket = (Life.newest = {});
     const previous = Life.shown;
     Life.shown = null;
     try {
-      const life = new Life(await call("watch.live", { settings, genome, start }));
-      if (ticket === Life.newest) Life.shown = life;
-      return life;
+      return (Life.shown = new Life(await call("watch.live", { settings, genome, start })));
     } catch (error) {
-      if (ticket === Life.newest) Life.shown = previous; // a refused life leaves the server's as it was
+      Life.shown = previous; // a refused life leaves the server's as it was
       throw error;
     }
   }

@@ -1,10 +1,22 @@
 // The brain: its weights, and its activations at this step. A click picks a gene, and a drag changes it.
+// A finger's drag counts only if it is sideways, since one up or down scrolls the page.
 
 import { blend, Canvas, disc, faded, stroke, text, theme } from "../canvas.js";
 import { clamp, degrees, number } from "../dom.js";
 import { mapImage } from "../rule-map.js";
 
 export const turnWords = (turn) => `${number(Math.abs(degrees(turn)))}°${Math.abs(degrees(turn)) < 0.5 ? "" : turn > 0 ? " left" : " right"}`;
+
+/** Each gives the place at a share `t` of the way from neuron `a` to neuron `b`. */
+const line = (a, b) => (t) => [a.x + a.radius + t * (b.x - b.radius - a.x - a.radius), a.y + t * t * (3 - 2 * t) * (b.y - a.y)];
+
+/** Within a layer: downwards on the right, upwards on the left, and over the top to itself. */
+const loop = (a, b, rise) => (t) => {
+  const bulge = Math.sin(Math.PI * t);
+  if (!rise) return [a.x - 0.5 * a.radius * Math.cos(Math.PI * t), a.y - a.radius * (0.87 + 0.45 * bulge)];
+  const [side, down] = [-Math.sign(rise), -0.6 * a.radius * Math.sign(rise)];
+  return [a.x + side * (0.8 * a.radius + bulge * (4 + 0.22 * Math.abs(b.y - a.y))), a.y + down + t * (b.y - a.y - 2 * down)];
+};
 
 export class NetworkView extends Canvas {
   selected = 0;
@@ -15,17 +27,21 @@ export class NetworkView extends Canvas {
   constructor({ onpick, onedit }) {
     super("The agent's neural network", (...frame) => this.network && this.#draw(...frame));
     let drag = null;
+    this.canvas.style.touchAction = "pan-y pinch-zoom";
     this.canvas.onpointerdown = (event) => {
       const gene = this.#geneAt(event);
       if (gene === null) return;
-      drag = { gene, x: event.clientX, y: event.clientY, value: this.genome[gene], moved: false };
+      const touch = event.pointerType === "touch";
+      if (!touch) onpick(gene);
+      drag = { gene, touch, x: event.clientX, y: event.clientY, value: this.genome[gene], moved: false };
       this.canvas.setPointerCapture(event.pointerId);
-      onpick(gene);
     };
+    this.canvas.onpointerup = () => void (drag?.touch && !drag.moved && onpick(drag.gene));
     this.canvas.onpointermove = (event) => {
       if (drag) {
-        const way = event.clientX - drag.x + drag.y - event.clientY;
-        drag.moved ||= Math.abs(way) > 3;
+        const [right, up] = [event.clientX - drag.x, drag.y - event.clientY];
+        const way = drag.touch ? right : right + up;
+        if (!drag.moved && Math.abs(way) > (drag.touch ? 16 + 2 * Math.abs(up) : 3)) (drag.moved = true), onpick(drag.gene);
         if (drag.moved) onedit(drag.gene, Math.round(10 * drag.value + 2 * way) / 10);
         return;
       }
@@ -38,7 +54,7 @@ export class NetworkView extends Canvas {
   }
 
   show(network, rows) {
-    const [count, ...shape] = network.maps.shape;
+    const [count, ...shape] = network.maps?.shape ?? [0];
     const size = shape[0] * shape[1];
     this.maps = Array.from({ length: count }, (_, i) => Object.assign(network.maps.subarray(i * size, (i + 1) * size), { shape }));
     Object.assign(this, { network, rows });
@@ -74,13 +90,17 @@ export class NetworkView extends Canvas {
         return [[b.x, b.y, b.radius], [...place, roomy ? 8 : 0]];
       }
       const a = nodes[from];
-      const along = (t) => [a.x + a.radius + t * (b.x - b.radius - a.x - a.radius), a.y + t * t * (3 - 2 * t) * (b.y - a.y)];
+      const loops = a.layer === b.layer;
+      const along = loops ? loop(a, b, from - to) : line(a, b);
       const points = Array.from({ length: 21 }, (_, i) => along(i / 20));
       const thick = clamp(0.8 + Math.abs(genome[gene]) / 7, 0.8, 8) * (layers[1] > 8 ? 0.45 : 1);
       if (marked) stroke(context, points, faded(theme.ink, 0.1), thick + 8);
-      stroke(context, points, faded(this.#colour(gene), 0.38 + 0.6 * clamp(values[from], 0, 1)), thick);
-      const place = along(a.layer ? (layers[2] > 1 ? 0.68 : 0.4) : 0.32); // clear of the middle, where lines cross
-      if (marked || (roomy && (a.layer || layers[0] < 3))) labels.push([gene, number(genome[gene], 1), ...place]);
+      const source = loops ? (step ? rows.activations[(step - 1) * neurons.length + from] : 0) : values[from];
+      const colour = faded(this.#colour(gene), 0.38 + 0.6 * clamp(source, 0, 1));
+      stroke(context, points, colour, loops ? 0.6 * thick : thick, loops ? [3, 3 + thick] : []);
+      if (loops) disc(context, ...points.at(-1), 2 + thick / 2, colour); // the end that hears
+      const place = along(loops ? 0.5 : a.layer ? (layers[2] > 1 ? 0.68 : 0.4) : 0.32); // clear of the middle, where lines cross
+      if (marked || (roomy && !loops && (a.layer || layers[0] < 3))) labels.push([gene, number(genome[gene], 1), ...place]);
       return [...points, [...place, roomy ? 8 : 0]];
     });
     nodes.forEach((node, i) => this.#drawNeuron(context, node, i, values[i]));
@@ -95,7 +115,7 @@ export class NetworkView extends Canvas {
     const { neurons, layers } = this.network;
     const { rows, step } = this;
     const colours = [theme.floor, theme.accent];
-    if (layer === 1 && radius >= 12) {
+    if (layer === 1 && radius >= 12 && this.maps.length) {
       // As on the rule map: where this neuron is on, and where the agent is now.
       const image = mapImage(this.maps[index - layers[0]], { colour: (on) => blend(colours, on), range: [0, 1], key: "neuron" });
       context.drawImage(image, x - radius, y - radius, 2 * radius, 2 * radius);
@@ -103,13 +123,15 @@ export class NetworkView extends Canvas {
       context.lineWidth = value > 0.5 ? 2 : 1;
       context.strokeRect(x - radius, y - radius, 2 * radius, 2 * radius);
       const up = Math.min(1, rows.wall_distance[step] / this.reach);
-      return disc(context, x + (radius * rows.wall_angle[step]) / Math.PI, y + radius * (1 - 2 * up), 3.5, theme.warm, theme.card);
+      const [across, down] = [(radius * rows.wall_angle[step]) / Math.PI, radius * (1 - 2 * up)];
+      if (this.network.mirror) disc(context, x - across, y + down, 3, theme.card, theme.warm); // the mirrored scene
+      return disc(context, x + across, y + down, 3.5, theme.warm, theme.card);
     }
     disc(context, x, y, radius, `rgb(${blend(colours, value)})`, theme.soft, radius > 5 ? 1.5 : 0.5);
-    if (layer === 1) return;
     if (radius > 13) text(context, number(value, 2), x, y + 0.5, { colour: value > 0.6 ? theme.card : theme.ink, size: 11, weight: 500 });
+    if (layer === 1) return;
     const readings = { distance: () => `${number(rows.wall_distance[step])} px`, angle: () => `${number(degrees(rows.wall_angle[step]))}°` };
-    Object.assign(readings, layer && { turn: () => turnWords(rows.turn[step]), speed: () => `${number(rows.speed[step])} px` });
+    Object.assign(readings, layer && { turn: () => turnWords(rows.chosen[step]), speed: () => `${number(rows.speed[step])} px` });
     const reading = readings[neurons[index]]?.();
     const [at, align] = layer ? [x + radius + 6, "left"] : [x - radius - 6, "right"];
     text(context, neurons[index], at, y - (reading ? 8 : 0), { align, size: 12 });

@@ -15,12 +15,18 @@ function typedNumber(words) {
 /** Pick any gene, and slide or type its value. `element.show(names, genome, gene)` sets it. */
 export function geneEditor({ onpick, onedit }) {
   const which = select({ label: "Gene" }, (gene) => onpick(Number(gene)));
-  const edit = (value) => onedit(Number(which.input.value), value);
+  let shown = 0;
+  const edit = (value) => onedit(shown, value);
   const sliding = slider({ label: "Weight slider", min: -60, max: 60, step: 0.1, decimals: 1 }, (value) => edit(value).catch(() => {}));
   const typing = textField({ label: "Weight" }, (words) => edit(typedNumber(words)));
   for (const field of [which, sliding, typing]) field.classList.add("unnamed");
   const element = h("div.gene-editor", which, sliding, typing, typing.querySelector(".message"));
   element.show = (names, genome, gene) => {
+    if (gene !== shown) {
+      typing.input.blur(); // which enters what was typed, for the gene that it was typed for
+      for (const field of [sliding, typing]) field.clear();
+    }
+    shown = gene;
     which.offer(names.map((name, i) => [i, name]), gene);
     sliding.set(genome[gene]);
     typing.set(Number(genome[gene].toFixed(3)));
@@ -28,15 +34,13 @@ export function geneEditor({ onpick, onedit }) {
   return element;
 }
 
-/** The start as numbers, for the keyboard. `element.show(start, seed)` sets it. */
+/** The start as numbers, for the keyboard. `onplace(i, value)` changes one of them. `element.show(start, seed)` sets it. */
 export function startForm({ onplace, onseed }) {
-  let start = [];
-  const part = (i, label, unit, scale) => textField({ label, unit }, (words) => onplace(start.with(i, typedNumber(words) * scale)));
+  const part = (i, label, unit, scale) => textField({ label, unit }, (words) => onplace(i, typedNumber(words) * scale));
   const parts = [part(0, "Start x", "px", 1), part(1, "Start y", "px", 1), part(2, "Heading", "° from east", Math.PI / 180)];
   const seed = textField({ label: "Seed", help: "Draws a random start", placeholder: "none" }, onseed);
   const element = h("details", { open: true }, h("summary", "Start"), h("div.form", parts, seed));
   element.show = (now, seedNow) => {
-    start = now;
     [now[0], now[1], degrees(now[2])].forEach((value, i) => parts[i].set(Number(value.toFixed(1))));
     seed.set(seedNow);
   };
@@ -46,6 +50,7 @@ export function startForm({ onplace, onseed }) {
 const HINTS = {
   turn: "Its turn in every situation. The dot is the agent now.",
   speed: "Its step length in every situation.",
+  memory: "What it does on its first step. After that, its choice also depends on where it has been.",
   fish: "Fish turn away from a wall, the more the closer it is.",
 };
 
@@ -58,11 +63,11 @@ export function rulePanel(now, onchange) {
     const { rule } = life;
     const options = { turn: {}, fish: { values: life.fish, limit: 60 } }[map];
     const speed = () => ({ values: rule.speed, scale: amountScale(rule.fastest, [[number(rule.fastest), "px"], ["0"]]) });
-    const plot = drawRule(context, width, height, rule, options ?? speed());
+    const plot = drawRule(context, width, height, map === "fish" ? { reach: rule.reach } : rule, options ?? speed());
     const [x, y] = markState(context, plot, life.rows, step, rule.reach);
     const style = { colour: theme.ink, weight: 700, size: 13, halo: theme.card };
     const beside = x > plot.right - 90 ? { x: x - 13, align: "right" } : { x: x + 13, align: "left" };
-    if (map === "turn") text(context, turnWords(life.rows.turn[step]), beside.x, clamp(y, plot.top + 9, plot.bottom - 9), { ...style, ...beside });
+    if (map === "turn") text(context, turnWords(life.rows.chosen[step]), beside.x, clamp(y, plot.top + 9, plot.bottom - 9), { ...style, ...beside });
   });
   const hint = h("p.hint");
   const choices = [["turn", "This brain"], ["speed", "Its speed"], ["fish", "Real fish"]];
@@ -72,7 +77,7 @@ export function rulePanel(now, onchange) {
     map = wanted === "fish" || (wanted === "speed" && life.rule.speed) ? wanted : "turn";
     chooser.set(map);
     chooser.children[1].hidden = !life.rule.speed;
-    hint.textContent = HINTS[map];
+    hint.textContent = HINTS[map !== "fish" && !life.network.maps ? "memory" : map];
     canvas.redraw();
   };
   return Object.assign(element, { canvas });
