@@ -53,7 +53,13 @@ def housed(settings: Settings, brain: Brain) -> tuple[GroupExperiment, np.ndarra
     if own.variable_noise and not world.turn_noise:
         raise InputError("This brain sets its own share of the turn noise, so that must be above 0.")
     experiment = world.replace(**shape)
-    return experiment, checked_genomes(experiment.brain, brain.genome)[0]
+    return experiment, checked_genome(experiment, brain.genome)
+
+
+def checked_genome(experiment: GroupExperiment, genome: Any) -> np.ndarray:
+    if len(genome) != experiment.genes:
+        raise InputError(f"This brain needs {experiment.genes} genes, and the genome has {len(genome)}.")
+    return checked_genomes(experiment.brain, genome)[0]
 
 
 def small_enough(experiment: GroupExperiment) -> GroupExperiment:
@@ -78,7 +84,7 @@ def from_file(champion: gallery.Champion) -> dict[str, Any]:
     """The brain in a genome file. A bare list of genes is taken to be the usual brain, in the usual world."""
     settings = {name: value for name, value in champion.settings.items() if name not in PATHS}
     experiment = experiment_of(settings or {"preset": "hunter"})
-    return brain_view(experiment, checked_genomes(experiment.brain, champion.genome)[0])
+    return brain_view(experiment, checked_genome(experiment, champion.genome))
 
 
 def from_gallery(name: str) -> dict[str, Any]:

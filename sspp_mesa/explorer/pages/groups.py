@@ -7,7 +7,6 @@ from pydantic import Field, NonNegativeInt
 
 from sspp_mesa import gallery
 from sspp_mesa.analysis.chance import chance_order
-from sspp_mesa.brains.protocol import checked_genomes
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.loop import advance
 from sspp_mesa.evolution.pool import Pool
@@ -45,6 +44,12 @@ def runs(visitor: Visitor) -> list[str]:
 def check(visitor: Visitor, settings: Settings) -> Settings:
     """The settings as a link holds them, if they describe a world."""
     return worlds.settings_view(worlds.experiment_of(settings))
+
+
+@call
+def check_brain(visitor: Visitor, brain: Brain) -> dict[str, Any]:
+    """A link's `Brain`, if its genome fits its settings."""
+    return worlds.brain_view(*worlds.housed(brain.settings, brain))
 
 
 @call
@@ -115,7 +120,7 @@ def more(
     if (tank := visitor.state.get(f"groups {side}")) is None:
         raise InputError("The server no longer has this tank. Press New start.")
     if genome is not None:
-        tank.give(checked_genomes(tank.experiment.brain, genome)[0])
+        tank.give(worlds.checked_genome(tank.experiment, genome))
     return tank.take(steps, aim)
 
 

@@ -4,7 +4,7 @@ import { select, settingsForm } from "../controls.js";
 import { h } from "../dom.js";
 
 const OWN = "own";
-const WORDS = { hunter: "A hunter", safe: "Safe", graze: "Food", confusion: "A confused hunter", ambush: "Ambush", [OWN]: "Your own" };
+const WORDS = { hunter: "Hunter", safe: "Safe", graze: "Food", confusion: "Confused hunter", ambush: "Ambush", [OWN]: "Your own" };
 
 /** `onchange(changes)` has the server check them; undefined is back to the default. `element.set(settings)` shows settings,
  * and `element.words(settings)` names their world. */
@@ -25,7 +25,8 @@ export function worldForm({ groups, presets }, onchange) {
     set(settings);
     for (const { name, needs } of controls) fields[name].hidden = !Object.entries(needs).every(([other, wanted]) => settings[other] === wanted);
   };
-  element.words = (settings) => (WORDS[presetOf(settings)] ?? presetOf(settings)) + (settings.blind ? ", blind" : "");
+  element.presetOf = presetOf;
+  element.words = (settings) => WORDS[presetOf(settings)] ?? presetOf(settings);
   /** Open only the parts that hold these settings. */
   element.reveal = (names) => parts.forEach((part) => (part.open = names.some((name) => part.contains(fields[name] ?? null))));
   return element;

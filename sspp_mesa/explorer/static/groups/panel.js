@@ -1,9 +1,10 @@
 // One world's place on the page: its choice of brain, its water, and its figures.
 
 import { Floor } from "../arena.js";
-import { Canvas, theme } from "../canvas.js";
+import { Canvas, text, theme } from "../canvas.js";
 import { select } from "../controls.js";
 import { h, number, setText, stat } from "../dom.js";
+import { brainChoices, brainChosen } from "./brains.js";
 import { drawWater } from "./water.js";
 
 export const COLOURS = { a: "accent", b: "positive" };
@@ -19,7 +20,7 @@ export class Panel {
   constructor(side, { onbrain, onpick }) {
     this.side = side;
     const name = `World ${side.toUpperCase()}`;
-    this.brain = select({ label: "Brain" }, (source) => onbrain({ source, trial: 0 }));
+    this.brain = select({ label: "Brain" }, (entry) => onbrain({ ...brainChosen(entry), trial: 0 }));
     this.trial = select({ label: "Trial" }, (trial) => onbrain({ trial: Number(trial) }));
     this.water = new Canvas(`${name} from above`, (context, width, height) => this.#draw(context, width, height));
     this.water.element.classList.add("square");
@@ -46,17 +47,14 @@ export class Panel {
     canvas.onclick = (event) => this.#floor && !this.tank.steered && onpick(this.tank.nearest(this.#time, ...place(event)));
   }
 
-  show(title, { champions, runs }) {
-    const { source, trial, file, evolved } = this.world.state;
-    const own = [evolved && ["evolved", "Evolved here"], file && ["file", String(file.name)], ["gallery:random", "Not evolved"]];
-    this.brain.offer([
-      ...own.filter(Boolean),
-      { group: "Champions", choices: champions.map((name) => [`gallery:${name}`, `${name} champion`]) },
-      { group: "Runs folder", choices: runs.map((name) => [`run:${name}`, name]) },
-    ], source);
-    this.trial.offer(this.world.trials, trial);
-    this.trial.hidden = this.world.trials.length < 2;
-    setText(this.title, title);
+  /** `offered` and `form` are as `brainChoices` takes them. Beside another, it is `lettered`. */
+  show(offered, form, lettered) {
+    const { state, settings, trials } = this.world;
+    this.brain.offer(...brainChoices(state, offered, form));
+    this.trial.offer(trials, state.trial);
+    this.trial.hidden = trials.length < 2;
+    const notes = [settings.blind && "blind", settings.level === "group" && "group selection"].filter(Boolean);
+    setText(this.title, (lettered ? `${this.side.toUpperCase()}: ` : "") + [form.words(settings), ...notes].join(", "));
   }
 
   paint(time, picked) {
@@ -77,5 +75,6 @@ export class Panel {
     if (!this.tank) return;
     this.#floor = new Floor(this.tank.arena, width, height);
     drawWater(context, this.#floor, this.tank, this.#time, { colour: theme[COLOURS[this.side]], picked: this.#picked });
+    if (this.tank.steered && !this.tank.aim) text(context, "Point where the hunter should go", width / 2, height / 2, { size: 15, halo: theme.floor });
   }
 }

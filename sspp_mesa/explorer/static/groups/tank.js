@@ -5,6 +5,7 @@ import { clamp } from "../dom.js";
 
 const KEPT = 600; // steps to go back through
 const MOST_AT_ONCE = 100;
+const RETRY = 2000; // ms after a failure
 const FIELDS = 5; // x, y, heading, turn, and times caught or ambushed
 
 export class Tank {
@@ -59,8 +60,11 @@ export class Tank {
     const steps = Math.min(MOST_AT_ONCE, Math.ceil(time + least + (this.steered ? 0 : 0.3 * rate) - this.last));
     const genome = brain === this.brain ? null : brain.genome;
     const asked = performance.now();
-    this.#asking = true; // and it stays so after a failure
-    const reply = await call("groups.more", { side: this.side, steps, genome, aim: this.aim });
+    this.#asking = true;
+    const reply = await call("groups.more", { side: this.side, steps, genome, aim: this.aim }).catch((error) => {
+      setTimeout(() => (this.#asking = false), RETRY);
+      throw error;
+    });
     this.#delay = Math.min(1, 0.7 * this.#delay + (0.3 * (performance.now() - asked)) / 1000);
     [this.#asking, this.brain] = [false, brain];
     this.#add(reply);

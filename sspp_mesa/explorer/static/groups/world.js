@@ -3,10 +3,12 @@
 import { call, job } from "../channel.js";
 
 // `source` is "gallery:NAME", "run:NAME", "file" or "evolved". With no `settings` the brain lives where it evolved.
-// `file` holds a brain, and `evolved` the settings of a run, which is repeatable. Both outlast a change of source.
+// `file` holds a brain, and `evolved` the settings of a run, which is repeatable.
 export const USUAL = { source: "gallery:hunter", trial: 0, settings: null, file: null, evolved: null };
 
 export class World {
+  origin = {}; // the settings that the brain evolved under
+  home = {}; // those of its own world
   brains = []; // { number, genome }, by generation; a champion alone has no number
   measured = []; // { number, ...measures }, every few generations
   count = 0; // generations, once all have arrived
@@ -17,19 +19,29 @@ export class World {
   static async of(given, onpart) {
     const world = new World();
     const state = (world.state = { ...USUAL, ...given });
+    if (state.source !== "file") state.file = null;
+    if (state.source !== "evolved") state.evolved = null;
     if (state.settings) state.settings = await call("groups.check", { settings: state.settings });
     const [kind, name] = String(state.source).split(/:(.*)/s);
     if (kind === "run") await world.#follow(job("groups.reopen", { name, trial: state.trial }), onpart);
     else if (kind === "evolved") await world.#follow(job("groups.evolve", { settings: state.evolved }), onpart);
     else {
-      const { settings, genome } = kind === "file" ? { ...state.file } : await call("groups.choose", { name });
-      Object.assign(world, { home: await call("groups.check", { settings }), brains: [{ number: null, genome }] });
+      const { settings, genome } = await (kind === "file" ? call("groups.check_brain", { brain: state.file }) : call("groups.choose", { name }));
+      // A champion is the pick of many trials, so its seed would not evolve it again.
+      const home = await call("groups.check", { settings: { ...settings, seed: undefined } });
+      Object.assign(world, { home, origin: settings, brains: [{ number: null, genome }] });
     }
+    if (kind === "evolved") state.evolved = world.home;
     return world;
   }
 
   get settings() {
     return this.state.settings ?? this.home;
+  }
+
+  /** The last generation that has arrived, while more are to come. */
+  get reached() {
+    return this.arriving ? this.brains.at(-1).number : Infinity;
   }
 
   get isAway() {
@@ -43,7 +55,7 @@ export class World {
 
   /** What the server takes as a brain. */
   packed({ genome }) {
-    return { settings: this.home, genome };
+    return { settings: this.origin, genome };
   }
 
   close() {
@@ -52,7 +64,7 @@ export class World {
 
   async #follow(parts, onpart) {
     const { settings, ...heading } = (await parts.next()).value;
-    Object.assign(this, heading, { home: settings, arriving: parts });
+    Object.assign(this, heading, { home: settings, origin: settings, arriving: parts });
     this.#add((await parts.next()).value);
     this.#rest(parts, onpart).then(() => onpart(), onpart);
   }

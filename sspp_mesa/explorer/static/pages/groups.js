@@ -1,10 +1,10 @@
 // Groups: one or two tanks of agents that sense each other, whose brains evolve while they swim.
 
 import { Canvas, theme } from "../canvas.js";
-import { call, latest } from "../channel.js";
+import { call, inOrder, latest } from "../channel.js";
 import { placeholder } from "../chart.js";
 import { segmented, slider, toggle } from "../controls.js";
-import { busy, button, card, clamp, h, menu, message, number, setText } from "../dom.js";
+import { busy, button, card, clamp, h, menu, message, number, setText, unfold } from "../dom.js";
 import { acceptDrops, chooseFiles, copy, download } from "../files.js";
 import { drawCues, drawMaps, mapLimit } from "../groups/agent.js";
 import { worldForm } from "../groups/form.js";
@@ -27,11 +27,13 @@ export default async function groupsPage(root, { remember }) {
   let state = { ...DEFAULTS };
   let replaying = false;
   let scattering = false;
-  let queue = Promise.resolve();
+  let measuring = {}; // the brain and world whose maps are wanted
+  let painted = null; // the step of the picked agent's cards
   let maps = null;
   let plot = null;
   let time = 0;
 
+  const inTurn = inOrder();
   const panelOf = (side) => new Panel(side, {
     onbrain: (choice) => inTurn(() => replace({ [side]: choice })),
     onpick: (picked) => change({ side, picked }),
@@ -40,11 +42,11 @@ export default async function groupsPage(root, { remember }) {
   const shown = () => Object.values(panels).filter(({ world }) => world);
   const swimming = () => shown().filter(({ tank }) => tank);
   const active = () => (panels[state.side]?.world ? panels[state.side] : panels.a);
-  const picked = () => clamp(Math.floor(state.picked) || 0, 0, active().tank.count - 1);
+  const picked = () => clamp(Math.floor(state.picked), 0, (active().tank?.count ?? 1) - 1);
   const lastGeneration = () => Math.max(0, ...shown().map(({ world }) => world.count - 1));
   // Most changes come early, so a replay lingers there.
   const generationAt = (step) => (replaying ? Math.floor((lastGeneration() + 1) ** Math.min(1, step / REPLAY)) - 1 : (state.generation ?? Infinity));
-  const marked = () => Math.min(lastGeneration(), generationAt(time));
+  const marked = () => Math.min(lastGeneration(), generationAt(scattering ? 0 : time), ...shown().map(({ world }) => world.reached));
   const chosenBrain = () => active().world.brainAt(marked());
 
   const [note, tankNote] = [message(), message()];
@@ -66,21 +68,20 @@ export default async function groupsPage(root, { remember }) {
     button("Download the picture", async () => download("group.png", await active().water.png()), { icon: "download", kind: "quiet" }),
   );
 
-  const afresh = (changes) => (change(changes), scatter());
+  const afresh = (changes) => (scatter(), change(changes));
   const player = new Player({ rate: RATE, onframe, onend: () => scatter(), onpause: () => change({ paused: !player.playing }) });
   player.reset = () => scatter(); // early steps are not kept, so there is no going back to them
-  const size = slider({ label: "Group", unit: "agents", min: 1, max: offered.mostAgents }, (agents) => afresh({ agents }));
-  player.scrubber.replaceWith(size);
+  player.scrubber.remove();
+  const size = slider({ label: "Agents", help: "On show. Group size, under Evolution, is what they evolve in", min: 1, max: offered.mostAgents }, (agents) => afresh({ agents }));
   const another = button("New start", () => afresh({ seed: Math.floor(Math.random() * 100_000) }), { icon: "dice" });
   const hunt = button("Be the hunter", () => (afresh({ hunting: !state.hunting }), watchTank()), { icon: "mutate", title: "Steer the hunter with the mouse or a finger" });
-  const scrubber = slider({ label: "Generation", min: 0, max: 0 }, pick);
+  const scrubber = slider({ label: "Generation", min: 0, max: 0, show: (now) => (lastGeneration() ? number(now) : "–") }, pick);
   const again = button("Replay", replay, { icon: "play", title: "Go through the generations again" });
   const tanks = h(
     "section.card.tanks",
     h("div.worlds", panels.a.element, panels.b.element),
     tankNote,
-    h("div.row", player.element, another, hunt),
-    h("div.generations", scrubber, again),
+    h("div.row", player.element, another, hunt, h("div.generations", scrubber, again)),
   );
 
   const measure = segmented({ label: "Measure", choices: Object.entries(MEASURES).map(([name, words]) => [name, ...words]) }, (name) => change({ measure: name }));
@@ -97,26 +98,19 @@ export default async function groupsPage(root, { remember }) {
   );
   const agentName = h("span");
   const scale = h("output.hint", { "aria-label": "Scale of the maps", "aria-live": "off" });
-  const next = button("Next agent", () => change({ picked: (picked() + 1) % active().tank.count }), { icon: "next", kind: "bare" });
+  const next = button("Next agent", () => change({ picked: (state.picked + 1) % state.agents }), { icon: "next", kind: "bare" });
 
   root.append(
-    h("section.card.setup", h("div.row", start, files), status, note, h("div.scroll.grow", h("div.form", second, sides), form, home), headless),
+    h("section.card.setup", h("div.row", start, files), status, note, h("div.scroll.grow", h("div.form", size, second, sides), form, home, headless)),
     tanks,
     h(
       "div.column",
       card("Evolution", measure, history.element, h("div.verdicts", Object.values(verdicts))),
       card(agentName, [h("span.hint", "Click one to pick it"), next], cues.element),
-      card("Its turn for a neighbour", scale, turns.element),
+      card("Its turns", scale, turns.element),
     ),
   );
   acceptDrops(root, openFile);
-
-  /** Changes take turns, so that each begins from the one before, however slow the server. */
-  function inTurn(work) {
-    const done = queue.then(work);
-    queue = done.catch(() => {});
-    return done;
-  }
 
   function change(changes) {
     const before = state;
@@ -137,7 +131,7 @@ export default async function groupsPage(root, { remember }) {
     const two = shown().length > 1;
     root.classList.toggle("two", two);
     panels.b.element.hidden = sides.hidden = !two;
-    for (const panel of shown()) panel.show((two ? `${panel.side.toUpperCase()}: ` : "") + form.words(panel.world.settings), offered);
+    for (const panel of shown()) panel.show(offered, form, two);
     second.set(two);
     sides.set(side);
     size.set(state.agents);
@@ -145,7 +139,7 @@ export default async function groupsPage(root, { remember }) {
     hunt.set(state.hunting ? "Stop hunting" : "Be the hunter");
     home.hidden = !world.isAway;
     for (const part of headless) part.hidden = !world.command;
-    setText(command, world.command ?? "");
+    if (command.textContent !== world.command) command.replaceChildren(...(world.command ?? "").split(/ (?=--)/).flatMap((option, i) => [i ? " " : "", h("span", option)]));
     scrubber.input.disabled = again.disabled = !lastGeneration();
     scrubber.range(0, lastGeneration());
     showGeneration();
@@ -157,16 +151,16 @@ export default async function groupsPage(root, { remember }) {
 
   function showGeneration() {
     const generation = marked();
-    const evolved = shown().map(({ world }) => world).filter(({ count }) => count);
-    const reached = Math.min(replaying ? generation : Infinity, ...evolved.filter(({ arriving }) => arriving).map(({ brains }) => brains.at(-1).number));
-    const progress = reached === Infinity ? `${lastGeneration() + 1} generations` : `Generation ${reached} of ${lastGeneration() + 1}`;
-    setText(status, `${evolved.length ? progress : "Ready"}${active().world.isAway ? ". Start evolves a brain for these settings" : ""}`);
-    status.style.setProperty("--filled", `${evolved.length ? Math.min(100, (100 * reached) / (lastGeneration() || 1)) : 0}%`);
+    const count = Math.max(...shown().map(({ world }) => world.count));
+    const done = Math.min(replaying ? generation + 1 : count, ...shown().map(({ world }) => world.reached + 1));
+    const progress = count ? `${done < count ? "Evolving" : "Finished"}: ${number(done)} of ${number(count)} generations` : "Ready";
+    setText(status, progress + (active().world.isAway ? ". Start evolves a brain for these settings" : ""));
+    status.style.setProperty("--filled", `${(100 * done) / (count || 1)}%`);
     scrubber.set(generation);
     for (const [side, verdict] of Object.entries(verdicts)) {
       const row = panels[side].world?.measured.findLast((each) => each.number <= generation);
       verdict.hidden = !row;
-      if (row) setText(verdict, `${number(row[state.measure], 2)} at ${row.number}: ${row.schools ? "a school" : "not a school"}`);
+      if (row) setText(verdict, `${row.schools ? "School" : "No school"} at ${row.number}${row[state.measure] == null ? "" : `: ${number(row[state.measure], 2)}`}`);
     }
     history.redraw();
     const brain = replaying || (active().world.arriving && state.generation === null) ? null : chosenBrain();
@@ -178,7 +172,6 @@ export default async function groupsPage(root, { remember }) {
     }
   }
 
-  let measuring = {};
   const fetchMaps = latest(async (wanted) => {
     if (!wanted.brain) return;
     const fetched = await call("groups.maps", { settings: wanted.settings, brain: wanted.packed }).catch(() => null); // the tank says what is wrong
@@ -188,9 +181,8 @@ export default async function groupsPage(root, { remember }) {
     turns.redraw();
   });
 
-  let painted = null;
   function onframe(now) {
-    if (!active().tank) return;
+    if (!swimming().length) return;
     time = Math.max(now, ...swimming().map(({ tank }) => tank.first));
     if (time > now) player.seek(time);
     for (const panel of swimming()) panel.paint(time, panel === active() ? picked() : null);
@@ -213,6 +205,7 @@ export default async function groupsPage(root, { remember }) {
       if (tank === panel.tank) tankNote.set(error.message);
       return;
     }
+    if (!scattering) tankNote.set();
     player.ready = Math.min(...swimming().map((each) => each.tank.last));
     if (!player.playing) player.seek(player.time);
   }
@@ -225,13 +218,11 @@ export default async function groupsPage(root, { remember }) {
 
   const beginTanks = latest(() => tankNote.guard(() => busy(tanks, async () => {
     scattering = true;
-    const wanted = shown().map((panel) => [panel, panel.world]);
-    const begun = await Promise.all(wanted.map(([panel, world]) =>
-      Tank.begin(panel.side, world, world.brainAt(generationAt(0)), { ...state, steered: state.hunting === true && panel === active() }),
-    ));
-    wanted.forEach(([panel], i) => (panel.tank = begun[i]));
-    scattering = wanted.some(([panel, world]) => panel.world !== world);
-    [time, painted, player.ready] = [0, null, 1];
+    const wanted = shown();
+    const begin = ({ side, world }) => Tank.begin(side, world, world.brainAt(generationAt(0)), { ...state, steered: state.hunting && side === active().side });
+    const begun = await Promise.all(wanted.map(begin));
+    wanted.forEach((panel, i) => (panel.tank = begun[i]));
+    [scattering, time, painted, player.ready] = [false, 0, null, 1];
     player.load(begun[0].steps);
   })));
 
@@ -248,7 +239,7 @@ export default async function groupsPage(root, { remember }) {
     }
     Object.keys(choices).forEach((side, i) => (panels[side].world?.close(), (panels[side].world = made[i].value)));
     replaying = live;
-    time = 0;
+    note.set();
     showSettings();
     afresh(whole ? {} : { generation: null });
   }
@@ -256,6 +247,7 @@ export default async function groupsPage(root, { remember }) {
   async function edit(settings) {
     const { world } = active();
     world.state.settings = settings && (await call("groups.check", { settings }));
+    note.set();
     showSettings();
     afresh({});
   }
@@ -263,7 +255,7 @@ export default async function groupsPage(root, { remember }) {
   async function evolve() {
     await new Promise(requestAnimationFrame); // by when a field that the click committed has been judged
     const refused = form.querySelector(".field:not([hidden]) [aria-invalid]");
-    if (refused) return (refused.closest("details").open = true), refused.focus();
+    if (refused) return unfold(refused), refused.focus();
     await replace(Object.fromEntries(shown().map(({ side, world }) => [side, evolving(world.settings)])), { live: true });
     watchTank();
   }
@@ -277,7 +269,7 @@ export default async function groupsPage(root, { remember }) {
   }
 
   function replay() {
-    [replaying, time] = [true, 0];
+    replaying = true;
     afresh({ generation: null });
     watchTank();
   }
@@ -296,7 +288,7 @@ export default async function groupsPage(root, { remember }) {
   function dropWorld() {
     panels.b.world?.close();
     panels.b.world = panels.b.tank = null;
-    change({ side: "a" });
+    afresh({ side: "a" });
   }
 
   async function loadFile(file) {
@@ -320,15 +312,15 @@ export default async function groupsPage(root, { remember }) {
       state = { ...DEFAULTS, ...Object.fromEntries(known) };
       if (!Object.hasOwn(MEASURES, state.measure)) state.measure = DEFAULTS.measure;
       if (state.generation < 0) state.generation = 0;
-      if (!b) panels.b.world?.close(), (panels.b.world = panels.b.tank = null);
-      const ready = (choice) => (started ? { ...choice, ...evolving(choice.settings) } : choice);
+      if (!b && panels.b.world) dropWorld();
+      const ready = (choice) => (started ? { ...choice, ...evolving(choice.settings ?? { preset: "hunter" }) } : choice);
       const choices = { a: ready(run == null ? a : { source: `run:${run}` }), ...(b && { b: ready(b) }) };
       player.play(!state.paused);
       if (Array.isArray(reveal)) form.reveal(reveal);
       try {
         await replace(choices, { whole: true, live: Boolean(started) });
       } catch (error) {
-        if (!panels.a.world) await replace({ a: {} }, { whole: true });
+        if (!panels.a.world) await replace({ a: {} }, { whole: true }); // so that there is a page to go on with
         throw error;
       }
       await refresh();
