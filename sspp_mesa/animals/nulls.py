@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from sspp_mesa.analysis.animals import LEAST, NEAR, TOO_FEW
 from sspp_mesa.analysis.choices import CONTACTS
@@ -21,8 +22,8 @@ _SLACK = 2.0  # degrees: the fit's bias for a walker unlike these, which a long 
 
 
 def following_turn(tank: Tank, step: float) -> float:
-    """Degrees a step, on average, of a mover that keeps 0.1 R from the wall: one whole turn in each lap."""
-    return 360 * step * tank.radius / tank.outline.buffer(-0.1 * tank.radius).length
+    """Degrees a step, on average, of a mover that keeps 0.1 R from the outer wall: one whole turn in each lap."""
+    return 360 * step * tank.radius / shapely.Polygon(tank.outline.exterior).buffer(-0.1 * tank.radius).length
 
 
 def baselines(scenes: list[Scene], steps: pd.DataFrame, step: float, rule: WallRule | None) -> pd.DataFrame:

@@ -13,8 +13,8 @@ _READING = (
         "--arena",
         default="auto",
         metavar="SHAPE",
-        help="circle, rectangle or polygon to fit one; or circle:CX,CY,R, rectangle:X0,Y0,X1,Y1 or "
-        "polygon:X1,Y1,X2,Y2,... in the file's units.  [default: fit a circle or a rectangle]",
+        help="circle, rectangle, ellipse, ring or polygon to fit one; or circle:CX,CY,R, rectangle:X0,Y0,X1,Y1, "
+        "ellipse:CX,CY,A,B, ring:CX,CY,INNER,OUTER or polygon:X1,Y1,X2,Y2,... in the file's units.  [default: fit one]",
     ),
     click.option(
         "--step",
@@ -57,6 +57,13 @@ def _write_sample(path: Path, overwrite: bool) -> None:
 
     write_sample_tracks(path, overwrite)
     click.echo(f"Wrote three simulated fish. Next: sspp tracks {options.quoted(path)}")
+
+
+def _write_sample_study(folder: Path, overwrite: bool) -> None:
+    from sspp_mesa.animals.sample_study import write_sample_study
+
+    sheet = write_sample_study(folder, overwrite)
+    click.echo(f"Wrote a simulated study. Next: sspp tracks --sheet {options.quoted(sheet)}")
 
 
 def _write_sheet(path: Path, sources: tuple[Path, ...], overwrite: bool, given: dict[str, Any]) -> None:
@@ -103,6 +110,13 @@ def _write_sheet(path: Path, sources: tuple[Path, ...], overwrite: bool, given: 
     metavar="FILE.csv",
     help="Write a simulated recording to try, and stop.",
 )
+@click.option(
+    "--write-sample-study",
+    "sample_study",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write a simulated study and its sheet to try, and stop.",
+)
 @click.option("--body-length", type=float, help="In the file's units, to compare neighbour distance with schools'.")
 @click.option("--full", is_flag=True, help="Detail every animal above 50, and write steps.csv above 50,000 rows.")
 def command(
@@ -112,6 +126,7 @@ def command(
     out: Path | None,
     overwrite: bool,
     sample: Path | None,
+    sample_study: Path | None,
     full: bool,
     **reading: Any,
 ) -> None:
@@ -122,6 +137,8 @@ def command(
     """
     if sample is not None:
         return _write_sample(sample, overwrite)
+    if sample_study is not None:
+        return _write_sample_study(sample_study, overwrite)
     if write_sheet is not None:
         return _write_sheet(write_sheet, files, overwrite, reading)
     if bool(files) == bool(sheet):

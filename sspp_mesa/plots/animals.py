@@ -1,9 +1,10 @@
 """Figures of real animals."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -37,11 +38,10 @@ def arenas_figure(scenes: list["Scene"]) -> Figure:
             ax.plot(x[::every], y[::every], ".", color=COLOURS[0], markersize=1.5, markeredgewidth=0, rasterized=alone)
         outline = scene.tank.outline
         if scene.has_wall:
-            ax.plot(*outline.exterior.xy, color=COLOURS[5], linewidth=1.8)
-            for zone in getattr(inner := outline.buffer(-0.2 * scene.tank.radius), "geoms", [inner]):
-                ax.plot(*zone.exterior.xy, color=COLOURS[5], linewidth=1, linestyle="--")
+            _draw_edges(ax, outline, color=COLOURS[5], linewidth=1.8)
+            _draw_edges(ax, outline.buffer(-0.2 * scene.tank.radius), color=COLOURS[5], linewidth=1, linestyle="--")
         else:
-            ax.plot(*outline.exterior.xy, color=GREY, linewidth=1, linestyle=":")
+            _draw_edges(ax, outline, color=GREY, linewidth=1, linestyle=":")
         ax.set(aspect="equal", xlabel="x (the file's units)", ylabel=f"y, {'down' if scene.y_down else 'up'}")
         ax.yaxis.set_inverted(scene.y_down)
         kind = f"{scene.tank.shape}, {scene.tank.source}".replace(", file", ", from the file")
@@ -118,6 +118,11 @@ def groups_figure(groups: pd.DataFrame) -> Figure:
     axes[0].set_yticks(groups.index, map(plain, labels))
     axes[0].invert_yaxis()
     return figure
+
+
+def _draw_edges(ax: Axes, shape: shapely.Geometry, **style: Any) -> None:
+    for ring in shapely.get_rings(shapely.get_parts(shape)):
+        ax.plot(*ring.xy, **style)
 
 
 def _where_fitted(rule: pd.DataFrame, step: float) -> pd.DataFrame:

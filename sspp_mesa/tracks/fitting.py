@@ -17,9 +17,12 @@ _DIRECTIONS = np.exp(2j * np.pi * np.arange(SECTORS) / SECTORS)
 
 
 def fit_tank(x: np.ndarray, y: np.ndarray, shape: str = "auto") -> Tank:
-    """The tank that just holds these positions, leaving out stragglers. "auto" is a circle or a rectangle."""
+    """The tank that just holds these positions, leaving out stragglers.
+
+    "auto" is a circle or a rectangle, unless the path plainly runs round an ellipse, or round the hole of a ring.
+    """
     points = _without_specks(_without_stragglers(x + 1j * y))
-    hull = shapely.convex_hull(shapely.linestrings(_xy(np.tile(_outermost(points), 2))))
+    hull = _hull(points)
     if hull.area <= 0.004 * hull.length**2:
         raise InputError(
             "the path is a point or nearly a line, so no arena can be fitted to it. "
@@ -29,10 +32,16 @@ def fit_tank(x: np.ndarray, y: np.ndarray, shape: str = "auto") -> Tank:
     if shape == "polygon":
         corners = hull.simplify(hull.length / 400).exterior.coords[:-1]
         return Tank("polygon", tuple(np.ravel(corners).tolist()), "fitted")
+    if shape == "ellipse":
+        return _ellipse(hull, points)
     rectangle = _rectangle(hull)
-    if shape == "auto":
-        shape = "circle" if np.pi * shapely.minimum_bounding_radius(hull) ** 2 < rectangle.outline.area else "rectangle"
-    return _circle(points, hull) if shape == "circle" else rectangle
+    round_one = np.pi * shapely.minimum_bounding_radius(hull) ** 2 < rectangle.outline.area
+    if shape == "rectangle" or (shape == "auto" and not round_one):
+        return rectangle if shape == "rectangle" else _plain_ellipse(hull, points) or rectangle
+    circle = _circle(points, hull)
+    if shape == "ring":
+        return _ring(points, circle)
+    return circle if shape == "circle" else _plain_ellipse(hull, points) or _plain_ring(points, circle) or circle
 
 
 def separate_arenas(tracks: pd.DataFrame) -> np.ndarray:
@@ -88,6 +97,10 @@ def _outermost(points: np.ndarray) -> np.ndarray:
     )
 
 
+def _hull(points: np.ndarray) -> shapely.Polygon:
+    return shapely.convex_hull(shapely.linestrings(_xy(np.tile(_outermost(points), 2))))
+
+
 def _rectangle(hull: shapely.Polygon) -> Tank:
     """The bounding box, unless the camera was plainly turned."""
     tilted = shapely.oriented_envelope(hull)
@@ -111,6 +124,55 @@ def _circle(points: np.ndarray, hull: shapely.Polygon) -> Tank:
         shift = _centre_of(edge)
         centre, radius = centre + radius * shift, radius * float(np.quantile(np.abs(edge - shift), 0.75))
     return Tank("circle", (centre.real, centre.imag, radius), "fitted")
+
+
+def _ellipse(hull: shapely.Polygon, points: np.ndarray) -> Tank:
+    """The conic through the outermost points gives the axes, along which the path is stretched to fit a circle."""
+    edge = shapely.get_coordinates(shapely.segmentize(hull, hull.length / 100))
+    x, y = ((edge - edge.mean(axis=0)) / hull.length).T
+    xx, xy, yy, *_ = np.linalg.lstsq(np.column_stack([x * x, 2 * x * y, y * y, x, y]), np.ones(len(x)))[0]
+    values, vectors = np.linalg.eigh([[xx, xy], [xy, yy]])
+    axis, ratio = complex(*vectors[:, 0]), np.sqrt(np.clip(values[0] / values[1], 0.01, 1))  # the long one
+    upright = points[:: len(points) // 100_000 + 1] / axis
+    stretched = upright.real + 1j * upright.imag / ratio
+    x, y, radius = _circle(stretched, _hull(stretched)).measures
+    centre, tilt = complex(x, y * ratio) * axis, float(np.angle(axis, deg=True) + 45) % 180 - 45
+    halves = (radius, radius * ratio) if tilt < 45 else (radius * ratio, radius)
+    return Tank("ellipse", (centre.real, centre.imag, *map(float, halves), (tilt + 45) % 90 - 45), "fitted")
+
+
+def _plain_ellipse(hull: shapely.Polygon, points: np.ndarray) -> Tank | None:
+    """Only one that is clearly not a circle, and that the path follows closely nearly all the way round."""
+    fill = hull.area / shapely.oriented_envelope(hull).area  # π/4 for an ellipse
+    if not 0.74 < fill < 0.82 or hull.area > 0.93 * np.pi * shapely.minimum_bounding_radius(hull) ** 2:
+        return None
+    tank = _ellipse(hull, points)
+    x, y, across, up, tilt = tank.measures
+    upright = (points[:: len(points) // 100_000 + 1] - complex(x, y)) * np.exp(-1j * np.radians(tilt))
+    furthest = _extremes(upright.real / across + 1j * upright.imag / up, np.fmax)
+    return tank if min(across, up) < 0.93 * max(across, up) and np.mean(np.abs(furthest - 1) < 0.04) > 0.8 else None
+
+
+def _ring(points: np.ndarray, circle: Tank) -> Tank:
+    x, y, outer = circle.measures
+    inner = float(np.nanquantile(_extremes(points - complex(x, y), np.fmin), 0.25))
+    return Tank("ring", (x, y, float(np.clip(inner, 0.01 * outer, 0.89 * outer)), outer), "fitted")
+
+
+def _plain_ring(points: np.ndarray, circle: Tank) -> Tank | None:
+    """Only where the hole has a sharp edge all round. An animal that keeps to the wall leaves a ragged one."""
+    x, y, outer = circle.measures
+    closest = _extremes(points[:: len(points) // 100_000 + 1] - complex(x, y), np.fmin) / outer
+    inner = np.nanquantile(closest, 0.25)
+    sharp = np.mean(np.abs(closest - inner) < 0.05 * (1 - inner)) > 0.7
+    return _ring(points, circle) if sharp and 0.2 < inner < 0.85 else None
+
+
+def _extremes(offsets: np.ndarray, pick: np.ufunc) -> np.ndarray:
+    """In each of 24 directions, the length of the offset that `pick` prefers. NaN where there is none."""
+    found = np.full(24, np.nan)
+    pick.at(found, np.floor(np.angle(offsets) * (12 / np.pi)).astype(int) % 24, np.abs(offsets))
+    return found
 
 
 def _centre_of(edge: np.ndarray) -> complex:

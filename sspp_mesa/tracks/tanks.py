@@ -1,6 +1,7 @@
 """A real arena, in a file's own units, and its place in the model's."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,19 +11,34 @@ import shapely
 import shapely.affinity
 
 from sspp_mesa.errors import InputError, suggest
-from sspp_mesa.geometry.arenas import MOST_CORNERS, Arena, build_arena
+from sspp_mesa.geometry.arenas import LARGEST_SIDE, MOST_CORNERS, Arena, build_arena
 from sspp_mesa.geometry.finding import closest_wall
 from sspp_mesa.tracks import limits
 
 RADIUS = 300.0  # px: every tank is scaled so that its R is that of the paper's arena
-FORMS = {"circle": "circle:CX,CY,R", "rectangle": "rectangle:X0,Y0,X1,Y1", "polygon": "polygon:X1,Y1,X2,Y2,X3,Y3,..."}
+FORMS = {
+    "circle": "circle:CX,CY,R",
+    "rectangle": "rectangle:X0,Y0,X1,Y1",
+    "ellipse": "ellipse:CX,CY,A,B",
+    "ring": "ring:CX,CY,INNER,OUTER",
+    "polygon": "polygon:X1,Y1,X2,Y2,X3,Y3,...",
+}
+_COUNTS = {
+    "circle": (3,),
+    "rectangle": (4, 5),
+    "ellipse": (4, 5),
+    "ring": (4,),
+    "polygon": range(6, 2 * MOST_CORNERS + 1, 2),
+}
+_QUARTER = 32  # sides, of the polygon that stands for an ellipse or a ring: it is within 0.03% of the curve
 
 
 @dataclass(frozen=True)
 class Tank:
-    """`measures` are a circle's centre and radius; a rectangle's opposite corners; or a polygon's corners.
+    """`measures` are as in `FORMS`. An ellipse's A and B are its half-axes along x and y.
 
-    A rectangle may have a fifth: the degrees by which it is then turned about its centre, from +x towards +y.
+    A rectangle or an ellipse may have a fifth: the degrees by which it is then turned about its centre, from +x
+    towards +y.
     """
 
     shape: str
@@ -30,12 +46,12 @@ class Tank:
     source: str = "given"  # or "fitted", or "file"
 
     def __post_init__(self) -> None:
-        count = len(self.measures)
-        counts = {"circle": (3,), "rectangle": (4, 5), "polygon": range(6, 2 * MOST_CORNERS + 1, 2)}[self.shape]
-        if count not in counts or not all(abs(value) < limits.MAGNITUDE for value in self.measures):
+        if len(self.measures) not in _COUNTS[self.shape] or not all(abs(v) < limits.MAGNITUDE for v in self.measures):
             raise InputError(f'the arena "{self}" does not have the form {FORMS[self.shape]}, in the file\'s units.')
         if not (self.outline.is_valid and self.outline.area > 0):
             raise InputError(f'the arena "{self}" encloses nothing, or crosses itself. Give {FORMS[self.shape]}.')
+        if self.shape in ("ellipse", "ring") and self._size.max() * RADIUS > LARGEST_SIDE * self.radius:
+            raise InputError(f'the arena "{self}" is too narrow: its width must be a twentieth of its length or more.')
 
     def __str__(self) -> str:
         """As `--arena` takes it."""
@@ -43,20 +59,40 @@ class Tank:
 
     @cached_property
     def outline(self) -> shapely.Polygon:
-        if self.shape == "circle":
-            return shapely.Point(self.measures[:2]).buffer(self.measures[2], quad_segs=64)
-        if self.shape == "rectangle":
-            return shapely.affinity.rotate(self._upright, self._tilt, use_radians=True)
-        return self._upright
+        return shapely.affinity.rotate(self._upright, self._tilt, use_radians=True) if self._tilt else self._upright
 
     @cached_property
     def radius(self) -> float:
-        """R: the radius, half the shorter side, or the furthest that a point can be from every wall."""
+        """R, the furthest that a point can be from every wall: a radius, or half the shorter side or a ring's width."""
         if self.shape == "circle":
             return self.measures[2]
-        if self.shape == "rectangle":
-            return float(self._size.min()) / 2
-        return shapely.maximum_inscribed_circle(self.outline, self._size.max() / 1e4).length
+        if self.shape == "ring":
+            return (self.measures[3] - self.measures[2]) / 2
+        if self.shape == "polygon":
+            return shapely.maximum_inscribed_circle(self.outline, self._size.max() / 1e4).length
+        return float(self._size.min()) / 2
+
+    @property
+    def across(self) -> float:
+        """What one would measure with a ruler: twice R, but for a ring its outer diameter."""
+        return 2 * (self.measures[3] if self.shape == "ring" else self.radius)
+
+    def moved_to(self, box: Sequence[float], y_down: bool) -> "Tank":
+        """This shape, given, where it fills `box`: left, bottom, right and top in this tank's model px."""
+        low, high = np.reshape(box, (2, 2)) * (self.radius / RADIUS)
+        (width, height), (east, north) = high - low, (low + high - self._size) / 2
+        old = complex(*self._upright.envelope.centroid.coords[0])
+        centre = old + complex(east, -north if y_down else north) * np.exp(1j * self._tilt)
+        x, y, stretch = centre.real, centre.imag, (high - low) / self._size
+        if self.shape == "polygon":
+            measures = np.ravel((np.reshape(self.measures, (-1, 2)) - [old.real, old.imag]) * stretch + [x, y])
+        elif self.shape == "rectangle":
+            measures = np.array([x - width / 2, y - height / 2, x + width / 2, y + height / 2, *self.measures[4:]])
+        elif self.shape == "ellipse":
+            measures = np.array([x, y, width / 2, height / 2, *self.measures[4:]])
+        else:
+            measures = np.array([x, y, *stretch[0] * np.array(self.measures[2:])])
+        return Tank(self.shape, tuple(measures.round(3 - math.floor(math.log10(self._size.max()))).tolist()))
 
     def to_model(self, x: np.ndarray, y: np.ndarray, y_down: bool) -> tuple[np.ndarray, np.ndarray]:
         """Positions in model px: upright, y up as seen on the video, and the lower left at the origin."""
@@ -74,25 +110,34 @@ class Tank:
         width, height = (self._size * (RADIUS / self.radius)).round(6).tolist()
         if self.shape == "circle":
             return {"arena": "circle"}
-        if self.shape == "polygon":
-            corners = self.to_model(np.array(self.measures[::2]), np.array(self.measures[1::2]), y_down)
-            return {"arena": "polygon", "outline": np.abs(np.transpose(corners).round(2)).tolist()}
-        return {"arena": "square"} if width == height else {"arena": "rectangle", "width": width, "height": height}
+        if self.shape == "rectangle":
+            return {"arena": "square"} if width == height else {"arena": "rectangle", "width": width, "height": height}
+        outline, *holes = (
+            np.abs(np.transpose(self.to_model(*np.array(ring.xy)[:, :-1], y_down)).round(2)).tolist()
+            for ring in shapely.get_rings(self.outline)
+        )
+        return {"arena": "polygon", "outline": outline} | ({"obstacles": holes} if holes else {})
 
     def in_model(self, y_down: bool) -> "Tank":
         """This tank as `to_model` places it."""
-        if self.shape == "circle":
-            return Tank("circle", (RADIUS, RADIUS, RADIUS))
-        if self.shape == "rectangle":
-            return Tank("rectangle", (0.0, 0.0, *(self._size * (RADIUS / self.radius)).round(6).tolist()))
-        return Tank("polygon", tuple(np.ravel(self.settings(y_down)["outline"]).tolist()))
+        width, height = (self._size * (RADIUS / self.radius)).round(6).tolist()
+        if self.shape == "polygon":
+            return Tank("polygon", tuple(np.ravel(self.settings(y_down)["outline"]).tolist()))
+        measures = {
+            "circle": (RADIUS, RADIUS, RADIUS),
+            "rectangle": (0.0, 0.0, width, height),
+            "ellipse": (width / 2, height / 2, width / 2, height / 2),
+            "ring": (width / 2, width / 2, width / 2 - 2 * RADIUS, width / 2),
+        }
+        return Tank(self.shape, measures[self.shape])
 
     @property
     def model_arena(self) -> Arena:
         """The wall model's arena, for a tank that is in model px."""
-        if self.shape == "polygon":
-            return build_arena("polygon", tuple(zip(self.measures[::2], self.measures[1::2], strict=True)), ())
-        return build_arena(self.shape, *self.measures[2:])
+        if self.shape in ("circle", "rectangle"):
+            return build_arena(self.shape, *self.measures[2:])
+        outline, *holes = (tuple(ring.coords[:-1]) for ring in shapely.get_rings(self.outline))
+        return build_arena("polygon", outline, tuple(holes))
 
     def closest_wall(self, x: np.ndarray, y: np.ndarray, y_down: bool) -> tuple[np.ndarray, np.ndarray]:
         """For positions in model px: the distance (px, negative outside) and the wall's outward normal (radians)."""
@@ -104,11 +149,19 @@ class Tank:
 
     @cached_property
     def _upright(self) -> shapely.Polygon:
-        if self.shape == "circle":
-            return self.outline
         if self.shape == "rectangle":
             return shapely.box(*self.measures[:4])
-        return shapely.Polygon(np.reshape(self.measures, (-1, 2)))
+        if self.shape == "polygon":
+            return shapely.Polygon(np.reshape(self.measures, (-1, 2)))
+        x, y, first, *others = self.measures
+        if self.shape == "circle":
+            return shapely.Point(x, y).buffer(first, quad_segs=64)
+        if min(first, others[0]) <= 0:
+            return shapely.Polygon()
+        unit = shapely.get_coordinates(shapely.Point(0, 0).buffer(1, quad_segs=_QUARTER))
+        if self.shape == "ellipse":
+            return shapely.Polygon(unit * [first, others[0]] + [x, y])
+        return shapely.Polygon(unit * others[0] + [x, y], [unit * first + [x, y]])
 
     @property
     def _size(self) -> np.ndarray:
@@ -116,13 +169,13 @@ class Tank:
 
     @property
     def _tilt(self) -> float:
-        return math.radians(self.measures[4]) if self.shape == "rectangle" and len(self.measures) == 5 else 0.0
+        return math.radians(self.measures[4]) if len(self.measures) == 5 else 0.0
 
 
 def parse_arena(text: str) -> Tank | str:
-    """The tank that `text` measures, or else the shape to fit: auto, circle, rectangle or polygon."""
+    """The tank that `text` measures, or else the shape to fit: auto, or one of `FORMS`."""
     shape, colon, numbers = (part.strip() for part in text.lower().partition(":"))
-    shape = {"rect": "rectangle", "square": "rectangle"}.get(shape, shape)
+    shape = {"rect": "rectangle", "square": "rectangle", "oval": "ellipse", "annulus": "ring"}.get(shape, shape)
     if shape not in FORMS and (colon or shape != "auto"):
         raise InputError(f'the arena "{text[:60]}" has no known shape. {suggest(shape, FORMS)}')
     if not colon:

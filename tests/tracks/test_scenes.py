@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from pytest import approx
 
 from benchmarks.animal_statistics import CIRCLE, RECTANGLE, Walker, unwalled
@@ -112,6 +113,44 @@ def test_fits_find_the_shape_despite_a_straggler(seed):
     assert (tank.shape, tank.measures) == ("rectangle", approx((-30, -10, 30, 10, 11.46), abs=0.6))
 
 
+@pytest.mark.parametrize(
+    ("arena", "truth"),
+    [
+        ("ellipse:0,0,20,15,25", (0, 0, 20, 15, 25)),
+        ("ellipse:0,0,10,20", (0, 0, 10, 20, 0)),
+        ("ring:0,0,13,20", (0, 0, 13, 20)),
+    ],
+)
+def test_an_ellipse_and_a_ring_are_found(arena, truth):
+    x, y = np.random.default_rng(0).uniform(-20, 20, (2, 20_000))
+    inside = shapely.contains_xy(parse_arena(arena).outline, x, y)
+    for shape in ("auto", arena.split(":")[0]):
+        tank = fit_tank(x[inside], y[inside], shape)
+        assert (tank.shape, tank.measures) == (arena.split(":")[0], approx(truth, abs=0.5))
+
+
+def test_an_animal_that_keeps_to_a_round_wall_is_in_a_circle():
+    scenes = Walker(strength=-20, steps=500).scenes(10, np.random.default_rng(0))
+    assert {find_scenes(scene.tracks, "")[0].tank.shape for scene in scenes} == {"circle"}
+
+
+@pytest.mark.parametrize(("radius", "angle"), [(14, -90), (19, 90)])
+def test_going_anticlockwise_in_a_ring_has_the_inner_wall_on_the_left(radius, angle):
+    found = steps(radius * np.exp(1j * np.linspace(0, 6, 3000)), arena="ring:0,0,13,20")
+    assert found["wall_distance"].to_numpy() == approx(300 / 3.5, abs=1)
+    assert np.degrees(found["wall_angle"]).to_numpy() == approx(angle, abs=2.5)
+
+
+@pytest.mark.parametrize("y_down", [False, True])
+@pytest.mark.parametrize(
+    "arena", ["circle:5,6,10", "rect:0,0,40,20,30", "ellipse:5,6,20,10,30", "ring:5,6,10,20", "polygon:0,0,30,0,9,20"]
+)
+def test_a_moved_arena_fills_the_box_it_was_moved_to(arena, y_down):
+    tank = parse_arena(arena)
+    x, y = tank.to_model(*np.array(tank.moved_to([50, -30, 550, 470], y_down).outline.exterior.xy), y_down)
+    assert [x.min(), y.min(), x.max(), y.max()] == approx([50, -30, 550, 470], abs=1)
+
+
 @pytest.mark.filterwarnings("error")
 def test_corners_that_all_but_coincide_do_not_upset_the_fit():
     points = np.array([3e-307 + 1e-307j, 1e-307 + 3e-307j, 8, 8 + 4j, 4j])
@@ -144,7 +183,11 @@ def test_animals_in_their_own_wells_are_not_a_group_but_two_at_rest_are():
 @pytest.mark.parametrize(
     "text",
     [
-        "oval",
+        "star",
+        "ring:0,0,5,4",
+        "ring:0,0,0,4",
+        "ring:0,0,99,100",
+        "ellipse:0,0,5,-1",
         "circle:1,2",
         "circle:1,2,-3",
         "circle:a,b,c",
