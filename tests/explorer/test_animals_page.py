@@ -51,3 +51,47 @@ def test_a_chosen_file_replays_beside_an_agent(visit, tmp_path):
     page.get_by_role("textbox", name="Step").fill("abc")
     page.keyboard.press("Enter")
     expect(page.get_by_text('the step cannot be "abc"')).to_be_visible()
+
+
+def test_the_agents_turns_are_those_of_its_replay(visitor):
+    next(animals.read(visitor, send(visitor, "a.csv", CIRCLING), "rectangle:-15,-10,15,10", 0.2, "up"))
+    with Pool(1) as pool:
+        *_, agent = animals.agent(visitor, pool=pool, goal="explore")
+    moves = np.diff(agent["x"] + 1j * agent["y"])
+    turns, near = moves[1:] / moves[:-1], agent["wall_distance"][1:-1] < 60
+    sides = [
+        (side, near & (agent["wall_angle"][1:-1] * sign > 0))
+        for side, sign in zip(agent["turns"], (-1, 1), strict=True)
+    ]
+    side, rows = max(sides, key=lambda each: each[1].sum())
+    assert side["turn_deg"] == pytest.approx(np.angle(turns[rows].sum(), deg=True), abs=2)
+
+
+def test_columns_are_named_and_a_dragged_arena_stays_with_its_file(visit, tmp_path):
+    page = visit("#animals?goal=survive")
+    expect(page.get_by_text("Simulated, not real")).to_be_visible()
+    arena = page.get_by_label("Arena", exact=True)
+
+    def choose(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Choose a file").click()
+        chooser.value.set_files(tmp_path / name)
+
+    choose("odd.csv", CIRCLING.replace("id,x,y", "id,lon,lat"))
+    for label, name in (("x column", "lon"), ("y column", "lat")):
+        page.get_by_label(label, exact=True).fill(name)
+        page.keyboard.press("Enter")
+    expect(page.get_by_text("with R = 9 in")).to_be_visible()
+    expect(page.get_by_label("Turn, wall on left").first).to_have_text("−5.7°")
+    box = page.get_by_role("img", name="The animal's path").bounding_box()
+    x, y, radius = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, 0.41 * min(box["width"], box["height"])
+    page.mouse.move(x + radius, y)
+    page.mouse.down()
+    page.mouse.move(x + radius * 11 / 9, y, steps=3)
+    page.mouse.up()
+    expect(page.get_by_text("with R = 10 in")).to_be_visible()
+    assert [float(part) for part in arena.input_value().split(":")[1].split(",")] == pytest.approx([1, 0, 10], abs=0.1)
+    choose("next.csv", CIRCLING)
+    expect(page.get_by_text("with R = 9 in")).to_be_visible()
+    expect(arena).to_have_value("")

@@ -24,18 +24,20 @@ from sspp_mesa.models.wall.starts import draw_starts
 from sspp_mesa.runs.job import Job
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.loading import Recordings, load_recordings
-from sspp_mesa.tracks.scenes import check_step, step_share
+from sspp_mesa.tracks.scenes import Trail, check_step, step_share
 from sspp_mesa.tracks.tanks import RADIUS, Tank
 
 SHARE_OF_LIMITS = LARGEST_TOTAL / limits.FILE_BYTES  # of every limit on tracks, since a class shares this server
 MOST_ANIMALS = 30
 MOST_STEPS = 10_000  # that are replayed
+MOST_DOTS = 20_000  # of the whole path
 SIZE = {"population": 400, "generations": 40, "sampling": "uniform"}
 
 # Those for the default circle, step and seed, which hold nothing of a visitor's. A class then evolves each once.
 _usual_agents: dict[str, dict[str, Any]] = {}
 
 Text = Annotated[str, Field(max_length=2000)]
+Px = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class _Animal:
     """All that is kept of one, so that a visitor holds little memory."""
 
     tank: Tank  # in model px
+    in_file: tuple[Tank, bool]  # the same in the file's units, and whether y points down there
     step: float
     view: dict[str, Any]
 
@@ -54,13 +57,15 @@ def read(
     arena: Text = "auto",
     step: Text | float = 0.1,
     y: Literal["usual", "down", "up"] = "usual",
+    columns: dict[Literal["x", "y", "frame", "time", "individual"], Text] | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Read uploaded files, or with none the simulated sample, and list their animals."""
+    named = {role: name.strip() for role, name in (columns or {}).items() if name.strip()}
     asked, paths = check_step(step), [visitor.uploads.path(name) for name in files]
     try:
         with limits.lowered(SHARE_OF_LIMITS):
             recordings = load_recordings(
-                paths or sample_tracks(), arena or "auto", None if y == "usual" else y == "down"
+                paths or sample_tracks(), arena or "auto", None if y == "usual" else y == "down", **named
             )
             animals = _animals(recordings, asked)
     except InputError as error:
@@ -81,6 +86,13 @@ def read(
 def animal(visitor: Visitor, number: NonNegativeInt = 0) -> dict[str, Any]:
     """One animal's steps and rule."""
     return _chosen(visitor, number).view
+
+
+@call
+def moved_arena(visitor: Visitor, number: NonNegativeInt, box: tuple[Px, Px, Px, Px]) -> str:
+    """That animal's arena as the Arena field takes it, once dragged to this left, bottom, right and top."""
+    tank, y_down = _chosen(visitor, number).in_file
+    return str(tank.moved_to(box, y_down))
 
 
 @call
@@ -122,7 +134,7 @@ def warm_up() -> None:
 
 def _in_words(tank: Tank) -> str:
     x, y = tank.outline.centroid.coords[0]
-    return f"a {tank.shape} about ({x:.4g}, {y:.4g}), with R = {tank.radius:.3g} in the file's units"
+    return f"{'an' if tank.shape == 'ellipse' else 'a'} {tank.shape} about ({x:.4g}, {y:.4g}), with R = {tank.radius:.3g} in the file's units"
 
 
 def _chosen(visitor: Visitor, number: int) -> _Animal:
@@ -136,15 +148,25 @@ def _animals(recordings: Recordings, asked: float | None) -> dict[str, _Animal]:
     step, scenes = step_share(recordings.scenes, asked), recordings.scenes
     trails = {f"{s.name}: {name}" if len(scenes) > 1 else name: (s, t) for s in scenes for name, t in s.trails()}
     longest = set(sorted(trails, key=lambda name: -len(trails[name][1].x))[:MOST_ANIMALS])
-    animals = {}
+    animals, dots = {}, {trails[name][0].name: _dots(trails[name][0].trail) for name in longest}
     for name, (scene, trail) in trails.items():
         if name in longest and len(steps := trail.steps(asked)) > 1:
             steps, tank = scene.sensed(steps), trail.tank.in_model(trail.y_down)
             view = _view(steps, measured_rule(steps)["turn"].to_numpy().reshape(BINS), tank, step)
-            animals[name] = _Animal(tank, step, view if scene.has_wall else view | {"baseline": None})
+            view |= {"whole": dots[scene.name], "has_wall": scene.has_wall} | (
+                {} if scene.has_wall else {"baseline": None}
+            )
+            # One Arena field serves all the scenes, so dragging one of several would misplace the rest.
+            view |= {"movable": len(scenes) == 1, "round": tank.shape in ("circle", "ring")}
+            animals[name] = _Animal(tank, (scene.tank, scene.y_down), step, view)
     if not animals:
         raise InputError(f"No animal travels three steps of {step:g} R. Choose a shorter step, or check the arena.")
     return animals
+
+
+def _dots(trail: Trail) -> dict[str, np.ndarray]:
+    every = len(trail.x) // MOST_DOTS + 1
+    return {"x": trail.x[::every].astype(np.float32), "y": trail.y[::every].astype(np.float32)}
 
 
 def _view(steps: pd.DataFrame, rule: np.ndarray, tank: Tank, step: float) -> dict[str, Any]:
@@ -152,7 +174,11 @@ def _view(steps: pd.DataFrame, rule: np.ndarray, tank: Tank, step: float) -> dic
     view: dict[str, Any] = {name: steps[name].to_numpy(np.float32)[:MOST_STEPS].copy() for name in columns}
     view |= {"rule": {"turn": rule, "reach": RADIUS}, "step": step}
     arena = tank.model_arena
-    view["arena"] = {"width": arena.width, "height": arena.height, "rings": [arena.rings[0].round(2).tolist()]}
+    view["arena"] = {
+        "width": arena.width,
+        "height": arena.height,
+        "rings": [ring.round(2).tolist() for ring in arena.rings],
+    }
     return view | {
         "turns": wall_turns(steps.dropna(subset="turn"), NEAR)[1].to_dict("records"),
         "baseline": following_turn(tank, step),

@@ -1,6 +1,6 @@
 // The Animals page: a dropped file replays beside an agent evolved in its arena, at its step.
 
-import { Floor } from "../arena.js";
+import { floorOf, Outline } from "../animal-outline.js";
 import { Canvas, disc, faded, text, theme } from "../canvas.js";
 import { call, job } from "../channel.js";
 import { segmented, select, textField } from "../controls.js";
@@ -12,6 +12,7 @@ import { drawRule, markState } from "../rule-map.js";
 const DEFAULTS = { arena: "", step_length: "0.1", y: "usual", goal: "0", seed: 0 };
 const GOALS = [["survive", "Survive"], ["0", "Explore"], ["0.1", "Explore, turns cost 0.1"], ["0.33", "Explore, turns cost 0.33"]];
 const TAIL = 40; // steps
+const ROLES = [["x", "x column"], ["y", "y column"], ["frame", "Frame column"], ["time", "Time column"], ["individual", "Animal column"]];
 
 export default function (root, shell) {
   let state = { ...DEFAULTS };
@@ -23,14 +24,24 @@ export default function (root, shell) {
   const which = select({ label: "Animal" }, () => show());
   const goal = select({ label: "Goal", choices: GOALS }, (chosen) => (change({ goal: chosen }), void evolve()));
   const again = button("Evolve another", () => (change({ seed: state.seed + 1 }), evolve()), { icon: "dice", kind: "bare" });
-  const animal = mover("The animal", which, "accent", "Its mean turn, with the arena scaled so that R is 300 px");
+  const animal = mover("The animal", which, "accent", "Its mean turn, with the arena scaled so that R is 300 px", (box) =>
+    note.guard(async () => read({ arena: await call("animals.moved_arena", { number: Number(which.input.value), box }) })),
+  );
   const agent = mover("An evolved agent", [goal, again], "warm", "Its rule");
 
-  const arenaHelp = "circle, rectangle or polygon to fit one; or circle:CX,CY,R or rectangle:X0,Y0,X1,Y1 in the file's units";
+  const arenaHelp = "circle, rectangle, ellipse, ring or polygon to fit one; or, in the file's units, such as circle:CX,CY,R or rectangle:X0,Y0,X1,Y1";
   const arena = textField({ label: "Arena", help: arenaHelp, placeholder: "fit one", numeric: false }, (text) => read({ arena: text }));
   const step = textField({ label: "Step", unit: "R", help: "A share of the radius or half-width, or: kicks" }, (text) => read({ step_length: text }));
   const yChoices = [["usual", "y by format", "Down, but up for EthoVision"], ["down", "y down"], ["up", "y up"]];
   const y = segmented({ label: "Which way y points", choices: yChoices }, (chosen) => note.guard(() => read({ y: chosen })));
+  const columns = {}; // the file's own, so they are not kept in the address
+  const columnFields = ROLES.map(([role, label]) =>
+    textField({ label, help: "Its name, or its number from 1", placeholder: "guess", numeric: false }, (name) => {
+      columns[role] = name.trim();
+      if (!columns.x === !columns.y) return note.guard(() => read({})); // x and y are named together
+    }),
+  );
+  const naming = h("details", h("summary", "Name the columns"), h("div.form", columnFields));
   const note = message();
   const notes = h("div.notes.scroll.grow");
   const source = card(
@@ -39,9 +50,10 @@ export default function (root, shell) {
     button("Choose a file", () => chooseFiles(null, take, true), { icon: "upload", kind: "primary" }),
     h("p.hint", "Or drop it here: any table with x and y, or a file from DeepLabCut, SLEAP, idtracker.ai, TRex, ToxTrac or EthoVision."),
     note,
+    naming,
     arena,
     step,
-    h("p.hint", "R is the arena's radius, or half its shorter side. In a video, y points down."),
+    h("p.hint", "Drag the outline or its handles to correct it. R is its radius, or half its shorter side. In a video, y points down."),
     y,
     notes,
   );
@@ -58,9 +70,12 @@ export default function (root, shell) {
     return note.guard(async () => {
       const names = await upload(chosen, (name, share) => notes.replaceChildren(`Sending ${name}: ${number(100 * share)}%`));
       notes.replaceChildren("Reading…");
-      // An arena's measures belong to the file before.
-      await read(state.arena.includes(":") && files.length ? { arena: "" } : {}, names).catch((error) => {
-        files = names; // so that a mended arena or step applies to this file
+      // The arena and the columns belong to the file before.
+      change({ arena: "" });
+      ROLES.forEach(([role], i) => (delete columns[role], columnFields[i].set("")));
+      await read({}, names).catch((error) => {
+        files = names; // so that a mended arena, step or column applies to this file
+        naming.open ||= /column/.test(error.message);
         notes.replaceChildren();
         which.offer([]);
         player.load(0);
@@ -74,7 +89,7 @@ export default function (root, shell) {
 
   async function read(changes, names = files) {
     const next = { ...state, ...changes };
-    const found = await busy(animal.element, () => call("animals.read", { files: names, arena: next.arena, step: next.step_length, y: next.y }));
+    const found = await busy(animal.element, () => call("animals.read", { files: names, arena: next.arena, step: next.step_length, y: next.y, columns }));
     files = names;
     change(changes);
     note.set();
@@ -119,17 +134,22 @@ export default function (root, shell) {
   };
 }
 
-/** A card that replays one mover in its arena, over its rule. A life shorter than the animal's starts again. */
-function mover(title, tools, colour, caption) {
+/** A card that replays one mover in its arena, over its rule. A life shorter than the animal's starts again.
+ * With `onmove`, it shows the whole path under an outline that can be dragged. */
+function mover(title, tools, colour, caption, onmove) {
   let view = null;
   let waiting = null;
   let at = 0;
-  const path = new Canvas(`${title}'s path`, (context, width, height) => {
-    if (view) return drawPath(context, width, height, view, at, theme[colour]);
+  const path = new Canvas(`${title}'s path`, (context, width, height, scale) => {
+    if (view) {
+      const floor = outline ? outline.draw(context, width, height, scale, theme[colour]) : drawFloor(context, width, height, view.arena);
+      return drawPath(context, floor, view, at, theme[colour], !outline);
+    }
     if (!waiting) return;
     drawFloor(context, width, height, waiting.arena);
     text(context, waiting.words, width / 2, height / 2, { size: 15 });
   });
+  const outline = onmove && new Outline(path, onmove);
   const rule = new Canvas(caption, (context, width, height) => {
     if (!view) return;
     const plot = drawRule(context, width, height, view.rule);
@@ -145,6 +165,7 @@ function mover(title, tools, colour, caption) {
     wait: (arena, words) => ((waiting = { arena, words }), path.redraw()),
     set(next) {
       view = next;
+      outline?.set(view);
       [at, waiting] = [0, null];
       const shown = view ? [...view.turns.map((side) => side.turn_deg), view.baseline] : [null, null, null];
       stats.forEach((each, i) => each.set(shown[i] == null ? "–" : `${i === 2 ? "±" : ""}${number(shown[i], 1)}°`));
@@ -160,18 +181,17 @@ function mover(title, tools, colour, caption) {
 }
 
 function drawFloor(context, width, height, arena) {
-  const floor = new Floor(arena, width, height);
+  const floor = floorOf(arena, width, height);
   floor.fill(context);
   floor.drawWalls(context);
   return floor;
 }
 
-function drawPath(context, width, height, { x, y, piece, arena }, at, colour) {
-  const floor = drawFloor(context, width, height, arena);
+function drawPath(context, floor, { x, y, piece }, at, colour, trailing) {
   const last = Math.floor(at);
   const share = piece[last + 1] === piece[last] ? at - last : 0;
   const head = floor.at(...[x, y].map((axis) => axis[last] + (share && share * (axis[last + 1] - axis[last]))));
-  for (const [steps, ink, thickness] of [[15 * TAIL, faded(colour, 0.3), 1], [TAIL, colour, 2]]) {
+  for (const [steps, ink, thickness] of [[15 * TAIL, faded(colour, 0.3), 1], [TAIL, colour, 2]].slice(trailing ? 0 : 1)) {
     context.beginPath();
     for (let i = Math.max(0, last - steps); i <= last; i++) context[piece[i] === piece[i - 1] ? "lineTo" : "moveTo"](...floor.at(x[i], y[i]));
     context.lineTo(...head);
