@@ -1,7 +1,8 @@
-"""Rebuild the manual's pictures, and its table of claims, from the folder that a study wrote.
+"""Rebuild the manual's pictures, and its tables of results, from the folder that a study wrote.
 
     sspp paper --shipped --out runs/paper     && python docs/refresh.py runs/paper
     sspp paper --fish                         && python docs/refresh.py runs/paper-fish
+    sspp paper --groups                       && python docs/refresh.py runs/paper-groups
     sspp sweep runs/tank.toml                 && python docs/refresh.py runs/tank-sweep
     sspp tracks simulated-fish.csv --out fish && python docs/refresh.py fish
 
@@ -27,6 +28,7 @@ from PIL import Image
 
 DOCS = Path(__file__).parent
 PAPER = "Smart self-propelled particles"
+GROUPS = "Schools from the fear of being caught"
 AGENTS = "Your own agents"
 PAGE, NOTEBOOK = DOCS / "agents.md", DOCS.parent / "examples" / "agents.ipynb"
 _WIDEST = 1300  # px
@@ -44,6 +46,7 @@ def _renamed(figures: list[str], pattern: str) -> dict[str, str]:
 STUDIES = {
     PAPER: _renamed(_PAPER, "paper-{}.webp"),
     "(Not) evolving collective behaviours": _renamed(_FISH, "fish-{}.png"),
+    GROUPS: _renamed(["worlds", "trials", "generations", "selfish"], "herd-{}.png"),
     "Tracks: simulated-fish.csv": _renamed(["wall_turns", "rule"], "animals-{}.png"),
     "Sweep brain-size": {"effects": "study-brain-size.png"},
     "Sweep tank": {"mean_rules": "study-tank.png"},
@@ -115,6 +118,47 @@ def _row(claim: dict) -> str:
     return f"| {' | '.join([*words, _number(claim['value']), interval, verdict])} |\n"
 
 
+def group_tables(folder: Path) -> dict[str, pd.DataFrame]:
+    """The tables of selfish-herd.md, as text."""
+    names = "counts", "medians", "summary", "efforts", "claims", "invasions"
+    counts, medians, summary, efforts, claims, invasions = (pd.read_csv(folder / f"{name}.csv") for name in names)
+    for table in counts, medians, summary:
+        table["school"] = table["school"].astype(str) + " of " + table.pop("trials").astype(str)
+    for table in counts, claims:
+        table["low"] = table[["low", "high"]].astype(float).map(_figure).agg(" to ".join, axis=1)
+        table["verdict"] = table["verdict"].where(table["verdict"] == "holds", "**" + table["verdict"] + "**")
+    efforts["agent_steps"] = (efforts["agent_steps"] / 1e6).map("{:g} million".format)
+    summary["chance"] = summary["chance_polarisation"]
+    measures = ["polarisation", "chance", "milling", "neighbour_distance", "spread", "shape", "catches"]
+    tables = {
+        "counts": counts[["statement", "condition", "passes_if", "school", "low", "verdict"]],
+        "medians": medians,
+        "summary": summary[["condition", "school", *measures]],
+        "efforts": efforts,
+        "claims": claims[["statement", "passes_if", "value", "low", "verdict"]],
+        "invasions": invasions,
+    }
+    headings = {"low": "95% interval", "school": "trials that school", "neighbour_distance": "neighbour"}
+    return {name: table.map(_figure).rename(columns=headings) for name, table in tables.items()}
+
+
+def with_tables(page: str, tables: dict[str, pd.DataFrame]) -> str:
+    """The page with each table of text in place of the one that follows `<!-- its name -->`."""
+    for name, table in tables.items():
+        rows = [[heading.replace("_", " ") for heading in table], ["---"] * table.shape[1], *table.to_numpy()]
+        text = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+        page, found = re.subn(rf"(?<=<!-- {name} -->\n\n)(\|.*\n)+", text, page)
+        if not found:
+            raise click.ClickException(f"The page has no table after <!-- {name} --> to replace.")
+    return page
+
+
+def _figure(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return "–" if pd.isna(value) else f"{value:.{1 + (abs(value) < 1)}f}".replace("-", "−")
+
+
 def _number(value: float) -> str:
     decimals = sum(abs(value) < bound for bound in (1, 10, 100))
     return f"{value:.{decimals}f}".replace("-", "−")
@@ -140,6 +184,10 @@ def main(folder: Path) -> None:
     if study == PAPER:
         page = DOCS / "reproduction.md"
         text = with_claims(page.read_text(encoding="utf-8"), pd.read_csv(folder / "claims.csv"))
+        page.write_text(text, encoding="utf-8", newline="\n")
+    if study == GROUPS:
+        page = DOCS / "selfish-herd.md"
+        text = with_tables(page.read_text(encoding="utf-8"), group_tables(folder))
         page.write_text(text, encoding="utf-8", newline="\n")
     click.echo(f"Refreshed {len(STUDIES[study])} picture(s). See `git diff --stat docs`.")
 

@@ -10,10 +10,15 @@ from sspp_mesa.errors import InputError
 
 
 @click.command("paper")
-@click.option("--trials", type=int, help="Trials of each preset. Raising it extends the runs.  [default: 60; fish: 10]")
+@click.option(
+    "--trials",
+    type=int,
+    help="Trials of each preset. Raising it extends the runs.  [default: 60; fish: 10; groups: 20]",
+)
 @click.option("--quick", is_flag=True, help="A small version, in about two minutes.")
 @click.option("--shipped", is_flag=True, help="Evolve nothing: redraw from the champions that come with the package.")
 @click.option("--fish", is_flag=True, help="The 1996 paper on schooling instead.")
+@click.option("--groups", is_flag=True, help="Our own study instead: schools that evolve under a hunter.")
 @options.workers
 @options.scheduler
 @options.backend
@@ -21,7 +26,7 @@ from sspp_mesa.errors import InputError
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="[default: runs/paper, with -fish, -quick or -shipped added]",
+    help="[default: runs/paper, with -fish, -groups, -quick or -shipped added]",
 )
 @options.overwrite
 def command(
@@ -32,16 +37,23 @@ def command(
     With no options this is the paper's full size, which takes hours, or minutes with --backend cuda.
     The same command again resumes.
     """
-    out = out or Path("runs", "-".join(["paper", *(name for name in ("fish", "quick", "shipped") if flags[name])]))
-    if flags["shipped"] and (trials is not None or flags["quick"] or flags["fish"]):
-        raise InputError("--shipped redraws our own runs of the 2023 paper. Leave out --trials, --quick and --fish.")
-    if flags["fish"] and backend != "cpu":
-        raise InputError(f"--backend {backend} covers the wall model only. Leave it out with --fish.")
-    if flags["fish"]:
+    others = [name for name in ("fish", "groups") if flags[name]]
+    out = out or Path("runs", "-".join(["paper", *others, *(name for name in ("quick", "shipped") if flags[name])]))
+    if flags["shipped"] and (trials is not None or flags["quick"] or others):
+        raise InputError(
+            "--shipped redraws our own runs of the 2023 paper. Leave out --trials, --quick, --fish and --groups."
+        )
+    if len(others) > 1:
+        raise InputError("--fish and --groups are two studies. Run one at a time.")
+    if others and backend != "cpu":
+        raise InputError(f"--backend {backend} covers the wall model only. Leave it out with --{others[0]}.")
+    if others:
+        from sspp_mesa.papers.groups import study as groups
         from sspp_mesa.papers.zaera1996 import study as fish
 
+        reproduce = groups.reproduce if flags["groups"] else fish.reproduce
         with show_progress() as progress:
-            page = fish.reproduce(out, trials, flags["quick"], workers, scheduler, progress, print, flags["overwrite"])
+            page = reproduce(out, trials, flags["quick"], workers, scheduler, progress, print, flags["overwrite"])
     else:
         from sspp_mesa.papers.lecheval2023 import study
 

@@ -35,7 +35,7 @@ COUNTS = [
     Count("Nor under a hunter, in agents blind to each other", "hunter-blind", False),
     Count("Nor in blind agents with no hunter", "safe-blind", False),
     Count("Nor in blind agents with food", "graze-blind", False),
-    Count("Schools that are then blinded fall apart", "hunter, blinded", False),
+    Count("Champions that are then blinded do not school", "hunter, blinded", False),
     Count("Brains of generation 0 do not school", "hunter, generation 0", False),
 ]
 

@@ -40,6 +40,7 @@ MATCHES = {
     "with confusion": ("confusion", "confusion-group"),
 }
 SELFISH, SELFLESS = MATCHES["same generations"]
+THOROUGH = MATCHES["same of both, 12 times the effort"]
 GALLERY = ("hunter", "safe", "graze", "confusion", "ambush", "hunter-group")
 
 
