@@ -13,8 +13,8 @@ WORDS = {
     "group": Words(
         "mean",
         "A group run's champion is its population's mean genome, and plays in groups of its clones.",
-        "In a group run, the best score is mostly luck. Under individual selection the mean need not rise either, as "
-        "an agent also gains by leaving the danger or the hunger to another. So judge it by how its groups move.",
+        "Where individuals are selected within groups, the best score is mostly luck. The mean need not rise, as an "
+        "agent also gains by leaving the danger or the hunger to another. So judge such a run by how its groups move.",
     )
 }
 

@@ -96,6 +96,8 @@ def _add_verdicts(page: Report, runs: Mapping[str, Run], finished: bool = False)
         f"A dot for each trial{_first_only(len(runs))}. The controls are the champion when it cannot sense the others, "
         "and the mean genome of generation 0, before this run selected any. Chance is the mean for random headings."
     )
+    if any(run.experiment.senses for run in runs.values()):
+        caption += " Blinding leaves your own senses as they are."
     shown = trials[trials["run"].isin(list(runs)[:_MOST_IN_ONE_FIGURE])]
     page.figure("group_trials", trials_figure(shown, _PASSING), caption, trials)
     cells = trials.groupby(["run", "genome"], sort=False)
