@@ -21,6 +21,7 @@ from typing import Any
 import h5py
 import numpy as np
 import openpyxl
+from scipy.io import savemat
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import clean_tracks, read_tracks
@@ -70,6 +71,11 @@ def samples() -> dict[str, bytes]:
         "dlc.csv": text("scorer,n,n,n\nbodyparts,b,b,b\ncoords,x,y,likelihood\n", "{i},{x},{y},0.9\n"),
         "toxtrac.txt": text("", "{i}\t0\t1\t{x}\t{y}\t1\r\n"),
         "bare.txt": text("", "{x} {y}\n"),
+        "pairs.txt": text("", "{x} {y} {x} {y}\n"),
+        "boxes.csv": text("date,time,id,treatment,x,y,w,h\n", "2024-03-01,23:59:{i},a,u,{x},{y},2,2\n"),
+        "untimed.csv": text("Zeit,x,y,z\n", "{t},{x},{y},{i}\n"),
+        "slots.csv": text("frame_idx,inst0.track,inst0.head.x,inst0.head.y\n", "{i},a,{x},{y}\n"),
+        "idtracker.mat": saved(lambda file: savemat(file, {"trajectories": xy[:, None]})),
         "plain.npy": saved(lambda file: np.save(file, xy)),
         "idtracker.npy": saved(lambda file: np.save(file, idtracker)),  # type: ignore[arg-type]
         "trex.npz": saved(lambda file: np.savez(file, frame=i, id=[0], X=xy[:, 0], Y=xy[:, 1])),

@@ -57,7 +57,7 @@ def _add_study(study: Study, report: Report) -> None:
             "With no effect, one row in twenty still shows a difference; p holm allows for the number of rows."
         )
         report.table("comparisons", study.comparisons, caption)
-    if len(animals) > 1 and titles:
+    if several := len(study.measurement.recordings.scenes) > 1:
         caption = (
             "A dot is an animal, and a dash the mean of a tank. A grey line joins a tank that had two treatments. "
             "A square is the mean over tanks or recordings, with its 95% interval."
@@ -66,6 +66,9 @@ def _add_study(study: Study, report: Report) -> None:
     else:
         report.table(None, animals[["individual", *titles]])
     over_time = {name: title for name, title in titles.items() if not name.startswith("distance")}
-    caption = f"In bins of {activity.bin_width:g} {units.times}. Thin lines are animals, and thick ones means."
-    if over_time and len(study.bins):
+    caption = f"In bins of {activity.bin_width:g} {units.times}."
+    if over_time and len(study.bins) and (several or units.time == "s"):
+        caption += " Thin lines are animals, and thick ones are means over tanks."
         report.figure("bins", bins_figure(study.bins, over_time, units.times), caption, study.bins)
+    else:
+        report.data("bins", study.bins, caption)

@@ -70,6 +70,6 @@ def _treated(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, dict]]:
 
 
 def _name_treatments(ax: Axes, names: list[str]) -> None:
-    tilted = {"rotation": 30, "ha": "right"} if max(map(len, names)) * len(names) > 30 else {}
+    tilted: dict = {"rotation": 30, "ha": "right"} if max(map(len, names)) * len(names) > 30 else {}
     ax.set_xticks(range(len(names)), [plain(name[:30]) for name in names], **tilted)
     ax.set_xlim(-0.55, len(names) - 0.45)

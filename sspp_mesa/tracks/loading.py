@@ -95,7 +95,7 @@ def load_recordings(
 
 
 def _filled_in(source: Source, shared: Recording) -> Recording:
-    own = vars(source) if isinstance(source, Recording) else {"file": source}
+    own: dict[str, Any] = vars(source) if isinstance(source, Recording) else {"file": source}
     return replace(shared, **{name: value for name, value in own.items() if value is not None})
 
 

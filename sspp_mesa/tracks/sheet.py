@@ -120,7 +120,7 @@ def _recording(cells: list[str], at: dict[str, int], width: int, folder: Path) -
     names = (written, row["file"], normalize("NFD", row["file"]), written.replace("\\", "/"), written.lstrip("'"))
     if (file := next((folder / name for name in names if (folder / name).is_file()), None)) is None:
         raise InputError(f"there is no file {folder / written}. Name it as seen from the sheet's folder.")
-    return Recording(**row | {"file": file, "name": row["file"]})
+    return Recording(file, name=row.pop("file"), **row)
 
 
 def _number(cell: str, name: str) -> float:

@@ -288,7 +288,7 @@ def test_any_table_survives_being_saved_at_random(read, seed):
 def test_damaged_files_give_only_clear_errors(tmp_path):
     rng = np.random.default_rng(0)
     for name, content in samples().items():
-        for _ in range(0 if name.endswith(".h5") else 12):  # HDF5 is left to the fuzzer, which can outlive a crash
+        for _ in range(0 if name.endswith((".h5", ".mat")) else 12):  # left to the fuzzer, which can outlive a crash
             (tmp_path / name).write_bytes(mutate(content, rng))
             assert survives(tmp_path / name) is None
 

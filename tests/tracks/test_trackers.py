@@ -109,7 +109,7 @@ def test_a_recording_goes_on_past_midnight(read, date):
 def test_a_slip_of_the_clock_is_refused(read, slip):
     time = list(pd.date_range("2024-03-01 07:00", periods=400, freq="s").strftime("%H:%M:%S"))
     time[111] = slip
-    with pytest.raises(InputError, match="position 112 .* out of order"):
+    with pytest.raises(InputError, match=r"position 112 .* out of order"):
         read(ONE.assign(time=time))
 
 
@@ -197,6 +197,11 @@ def test_idtrackers_mat_in_both_of_matlabs_formats(tmp_path):
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
     for name in ("old.mat", "new.mat"):
         assert paths(read_tracks(tmp_path / name)) == approx(PATHS)
+    content = bytearray((tmp_path / "old.mat").read_bytes())
+    content[content.index(b"trajectories") + 16] = 77  # no such type of number
+    (tmp_path / "old.mat").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        read_tracks(tmp_path / "old.mat")
 
 
 def test_toxtrac_with_a_box_before_its_label(read):

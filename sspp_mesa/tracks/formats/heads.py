@@ -103,8 +103,8 @@ def _named_head(rows: Rows, delimiter: str, choices: Choices) -> Head | None:
         raise NoPositions
     notes = {plain(row[0]): row[1] for _, row in rows[:header] if len(row) > 1}
     names, below = rows[header][1], rows[header + 1]
-    layout = _with_units(_with_row_numbers(layout, names, data), names, below[1] if below is not data[0] else [])
-    return Head(layout, names, delimiter, data[0][0], [row for _, row in data], notes)
+    stated = _with_units(_with_row_numbers(layout, names, data), names, below[1] if below is not data[0] else [])
+    return Head(stated, names, delimiter, data[0][0], [row for _, row in data], notes)
 
 
 def _with_row_numbers(layout: Layout, names: list[str], data: Rows) -> Layout:
@@ -169,7 +169,7 @@ def _bare_pairs(sample: list[list[str]], width: int) -> Layout | None:
     """x y x y, unless a column could as well be a clock, an identity or some smaller measure."""
     if width % 2 or width > limits.COLUMNS:
         return None
-    sizes = []
+    sizes: list[float] = []
     for cells in list(zip_longest(*sample, fillvalue=""))[:width]:
         values = np.asarray(pd.to_numeric([cell.replace(",", ".") for cell in cells], errors="coerce"), float)
         if not len(values := values[np.isfinite(values)]):
