@@ -42,7 +42,9 @@ def test_nothing_asks_which_model_it_has_or_finds_a_module_by_name():
     for path in PACKAGE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
-            if any(getattr(side, "value", None) in list(MODELS) for side in sides):
+            named = [side.value for side in sides if getattr(side, "value", None) in list(MODELS)]
+            # "group" is also a level of selection and of a frame's index.
+            if named and (named != ["group"] or "model" in ast.unparse(node)):
                 found.append(f"{path}:{node.lineno}")
             if getattr(node, "id", getattr(node, "attr", "")) in ("import_module", "__import__"):
                 found.append(f"{path}:{node.lineno}")
