@@ -61,7 +61,7 @@ def gaussian_fit(small: pd.DataFrame) -> pd.DataFrame:
 
     It has the `count`, the Gaussian's `mean` and `sd`, and `gap`: the largest difference between the two cumulative
     shares (Kolmogorov's distance), from 0 to 1. All are NaN with under 20 turns, and `mean` and `sd` also where the
-    table has no bell: the fit peaks outside it, or is wider than it.
+    table has no bell: the fit peaks outside it, is wider than it, or is narrower than a bin.
     """
     return pd.DataFrame([fit_counts(column(small, "signed_turn"), column(small, "count"))])
 
@@ -126,5 +126,6 @@ def fit_counts(middles: np.ndarray, count: np.ndarray) -> dict[str, float]:
     slope, precision = scipy.optimize.minimize(loss, guess, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-10).x
     mean, sd = scale * slope / precision, scale / np.sqrt(precision)
     gap = np.abs(np.cumsum(share - gaussian_shares(middles, mean, sd))).max()
-    bell = abs(mean) < scale + (middles[1] - middles[0]) and sd < 2 * scale
+    width = middles[1] - middles[0]
+    bell = abs(mean) < scale + width and width < sd < 2 * scale
     return {"count": total, "mean": mean if bell else np.nan, "sd": sd if bell else np.nan, "gap": gap}

@@ -118,7 +118,10 @@ def _rebuild(function: FunctionType, convert: Callable[[Any], Any], callers: tup
     def visit(value: Any, modules: tuple[ModuleType, ...] = ()) -> Any:
         value = getattr(value, "py_func", value)  # already compiled by the user
         if _is_random(value):
-            raise InputError(f"{locate(function)} draws random numbers, so no life could be replayed. Remove them")
+            raise InputError(
+                f"{locate(function)} draws random numbers, so no life could be replayed. Remove them. "
+                "A particle's function can take the argument `noise` instead"
+            )
         if isinstance(value, ModuleType) and value not in modules:
             used = ModuleType(f"{value.__name__} (copy)")
             vars(used).update({n: visit(vars(value)[n], (*modules, value)) for n in names if n in vars(value)})

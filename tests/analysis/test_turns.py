@@ -57,6 +57,11 @@ def test_steady_individuals_look_noisy_only_when_pooled():
     assert (len(judged), judged.sum()) == (20, 0)
 
 
+def test_going_straight_does_not_look_like_noise():
+    straight = turns(np.resize([-0.005, 0.005], 400), individual=1)
+    assert looks_like_noise(analysis.far_field_noise(straight)).tolist() == [False]
+
+
 def test_most_truly_noisy_individuals_look_so_from_200_turns():
     noisy = turns(np.random.default_rng(0).normal(0, 12, 20_000), individual=np.arange(100).repeat(200))
     assert 0.8 < looks_like_noise(analysis.far_field_noise(noisy)).mean() < 1
