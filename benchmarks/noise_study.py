@@ -1,4 +1,4 @@
-"""What noise, a mirror and memory do to the agents of the 2023 paper. docs/noise.md reads the tables that it prints.
+"""What noise, a mirror and memory do to the agents of the 2023 paper. docs/noise.md reads the page that it writes.
 
     python -m benchmarks.noise_study
 
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import scipy
+from matplotlib.figure import Figure
 
 import sspp_mesa as sspp
 from sspp_mesa import analysis, plots
@@ -28,11 +29,13 @@ BRAINS = {
     "noise": {"turn_noise": NOISE},
     "mirror": {"mirror": True},
     "noise and mirror": {"turn_noise": NOISE, "mirror": True},
+    "sincos": {"turn_noise": NOISE, "mirror": True, "angle_input": "sincos"},  # added once the others had been seen
     "memory": {"memory": True},  # 22 genes
     "five neurons": {"hidden": 5},  # 21 genes, and no memory
 }
 CONTRASTS = [
     *((brain, "plain") for brain in ("noise", "mirror", "noise and mirror", "memory")),
+    ("sincos", "noise and mirror"),
     ("memory", "five neurons"),
 ]
 # Walkers whose rule is known. The first knows nothing of walls until it meets one, so it is the chance level.
@@ -80,13 +83,15 @@ def walkers(speed: float, habit: Habit) -> Iterator[pd.DataFrame]:
 
 
 def of_known_rules() -> pd.DataFrame:
-    """The measures where the answer is known: the walkers, and a noisy agent whose net was fitted to equation 2.1."""
+    """The measures where the answer is known: the walkers, a net fitted to equation 2.1, and no brain at all."""
     net, rows = analysis.fit_nets(analysis.FishRule().rule(), 3)[-1], []
     for speed in (50, 5):
         for name, habit in WALKERS.items():
             rows += [{"speed": speed, "rule": name, **of_paths(lives)} for lives in walkers(speed, habit)]
         noisy = sspp.preset("reference", speed=speed, turn_noise=NOISE)
-        rows += [{"speed": speed, "rule": "fitted net", **of_genome(noisy, net.genome, k)} for k in range(WALKS // 3)]
+        agents = {"fitted net": (noisy, net.genome), "sliding walker": (noisy.replace(wall="slide"), 0 * net.genome)}
+        for name, agent in agents.items():
+            rows += [{"speed": speed, "rule": name, **of_genome(*agent, trial)} for trial in range(WALKS // 3)]
     return pd.DataFrame(rows).groupby(["speed", "rule"], sort=False)[MEASURES].agg(with_margin)
 
 
@@ -101,7 +106,7 @@ def of_run(run: sspp.Run) -> pd.DataFrame:
 def with_margin(values: pd.Series) -> str:
     """The mean, and half its 95% interval by Student's t."""
     margin = scipy.stats.t.ppf(0.975, values.count() - 1) * values.sem()
-    return f"{values.mean():.2f} ± {margin:.2f}" if values.count() > 1 else "–"
+    return f"{values.mean():.2f} ± {margin:.2f}".replace("-", "−") if values.count() > 1 else "–"
 
 
 def summary(trials: pd.DataFrame) -> pd.DataFrame:
@@ -117,16 +122,16 @@ def contrasts(trials: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(differences, names=["contrast"]).groupby(["contrast", "preset"], sort=False).agg(with_margin)
 
 
-def draw(runs: dict[tuple[str, str], sspp.Run], path: Path) -> None:
-    """The mean rule of each run's champions."""
-    brains = list(BRAINS)[:4]
+def rules_figure(runs: dict[tuple[str, str], sspp.Run]) -> Figure:
+    """The mean rule of the champions, for four of the brains."""
+    brains = ["plain", "mirror", "noise and mirror", "sincos"]
     figure, axes = plots.new_figure(len(PRESETS), len(brains))
     for preset, row in zip(PRESETS, axes, strict=True):
         for brain, ax in zip(brains, row, strict=True):
             run = runs[preset, brain]
             rule = analysis.mean_rule_of(run.experiment, [run.champion(trial) for trial in run.finished])
             plots.draw_rule(ax, rule, f"{preset}, {brain}")
-    plots.save_figure(figure, path)
+    return figure
 
 
 def main() -> None:
@@ -135,9 +140,10 @@ def main() -> None:
     parser.add_argument("--population", type=int, default=1000)
     parser.add_argument("--generations", type=int, default=40)
     parser.add_argument("--trials", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    size = {name: getattr(options, name) for name in ("population", "generations", "trials")}
+    size = {name: getattr(options, name) for name in ("population", "generations", "trials", "seed")}
     runs = {
         (preset, brain): sspp.evolve(
             sspp.preset(preset, **size, **settings), options.out / f"{preset}, {brain}", workers=options.workers
@@ -147,10 +153,13 @@ def main() -> None:
     }
     trials = pd.concat({key: of_run(run) for key, run in runs.items()}, names=["preset", "brain"])
     trials = trials.reset_index(["preset", "brain"]).sort_values("generation", kind="stable")
-    trials.to_csv(options.out / "trials.csv", index=False)
-    draw(runs, options.out / "rules.png")
-    for table in of_known_rules(), summary(trials), contrasts(trials):
-        print(table.to_string(), end="\n\n")
+    page = plots.Report(options.out, "Noise, mirror and memory")
+    page.figure("rules", rules_figure(runs), "The mean rule of each run's champions.")
+    page.table("known_rules", of_known_rules().reset_index(), "Each measure, of rules that are known.")
+    page.table("champions", summary(trials).reset_index(), f"Means over trials. A fit passes at {SUFFICIENT} or more.")
+    page.table("contrasts", contrasts(trials).reset_index(), "Differences between evolved champions.")
+    page.data("trials", trials, "Every champion:")
+    print(f"Wrote {page.write()}.")
 
 
 if __name__ == "__main__":

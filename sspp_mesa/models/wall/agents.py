@@ -14,11 +14,12 @@ class SmartParticle(Body):
         heading: counter-clockwise from +x, in [-π, π].
         wall_distance: to the closest wall. Writing it, or the angle, misleads the brain until the next move.
         wall_angle: heading relative to that wall, in [-π, π). 0 faces it; positive has it on the right.
-        turn: of the next move. Positive is to the left.
+        turn: of the next move. Positive is to the left. Any `turn_noise` is added as it moves.
         speed: the length of the next move. If you set it before the brain is asked, as in `__init__`, and the brain
             does not set speeds, then it lasts.
         genome: the brain's genes.
         visited: the numbers of the cells that it has landed in. `cells` counts them.
+        contacts: how many of its steps have slid along a wall. It can only be read.
         alive: False once it has been removed.
     """
 
@@ -36,6 +37,6 @@ class SmartParticle(Body):
         self.think()
 
     def move(self) -> None:
-        """Turn by `turn`, then go `speed` along the new heading. A move that would leave the arena is fatal."""
+        """Turn by `turn`, then go `speed` along the new heading. A move that would leave is fatal, or slides."""
         if self.alive and not self.turn_and_advance():
             self.remove()
