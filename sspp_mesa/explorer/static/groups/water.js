@@ -5,6 +5,7 @@ import { disc, faded, stroke, theme } from "../canvas.js";
 
 const TAIL = 5; // steps
 const FLASH = 8;
+const MOST_TAILS = 100; // more are a blur, and slow to draw
 
 export function drawWater(context, floor, tank, time, { colour, picked }) {
   const step = Math.floor(time);
@@ -14,7 +15,7 @@ export function drawWater(context, floor, tank, time, { colour, picked }) {
   floor.fill(context);
   if (tank.food) drawFood(context, floor, tank, step);
   floor.drawWalls(context);
-  poses.forEach((pose, i) => stroke(context, tail(pose, (at) => tank.agent(at, i)), faded(colour, 0.25)));
+  if (tank.count <= MOST_TAILS) poses.forEach((pose, i) => stroke(context, tail(pose, (at) => tank.agent(at, i)), faded(colour, 0.25)));
   poses.forEach(([x, y, heading], i) => {
     drawAgent(context, ...floor.at(x, y), heading, size, colour);
     const hits = (at) => tank.agent(at, i)[4];
