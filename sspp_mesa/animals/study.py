@@ -13,7 +13,7 @@ from sspp_mesa.animals.activity import Activity, measure_activity
 from sspp_mesa.animals.measure import Measurement, measure_tracks
 from sspp_mesa.errors import InputError
 from sspp_mesa.runs.display import summary_html
-from sspp_mesa.tracks.loading import Recordings, Source, load_recordings
+from sspp_mesa.tracks.loading import Recordings, Source, load_recordings, some_of
 from sspp_mesa.tracks.scenes import LONGEST_STEP, SHORTEST_STEP, check_step
 from sspp_mesa.tracks.sheet import read_sheet
 
@@ -118,7 +118,9 @@ def _notes(recordings: Recordings, animals: pd.DataFrame, activity: Activity, st
         (animals["treatment"].isna() & compared, "no treatment, so no part in the comparisons."),
     ):
         if len(files := animals["file"][rows].unique()):
-            notes.append(f"{files[0]}{f' and {len(files) - 1} more' if len(files) > 1 else ''}: {note}")
+            notes.append(f"{some_of(list(files))}: {note}")
+    if compared and (left_out := recordings.files["too_still"].sum()):
+        notes.append(f"{left_out} animal(s) moved too little to fit an arena to. Without them, all seem more active.")
     if compared and units.length != "cm":
         notes.append("Distances are in the files' units, and compare only if the camera never moved. Give arena_cm.")
     if compared and units.time != "s":

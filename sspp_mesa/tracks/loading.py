@@ -9,7 +9,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
+import shapely
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import smoothing
@@ -20,6 +22,7 @@ from sspp_mesa.tracks.formats.positions import NoPositions, join
 from sspp_mesa.tracks.reading import read_tracks
 from sspp_mesa.tracks.recording import Recording
 from sspp_mesa.tracks.scenes import Scene, find_scenes
+from sspp_mesa.tracks.tanks import Tank
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame | Recording
 
@@ -71,7 +74,8 @@ def load_recordings(
     listed = [sources] if isinstance(sources, str | PathLike | pd.DataFrame | Recording) else sources
     recordings = [_filled_in(each, shared) for each in listed]
     scenes: list[Scene] = []
-    files, animals, notes = [], [], list[str]()
+    files, animals = [], []
+    notes: dict[str, list[str]] = defaultdict(list)  # the files that each is about
     parts = _read(recordings, partial(read_tracks, **columns), notes)
     for name, video in _videos(list(parts), together).items():
         recording = video[0].recording
@@ -90,8 +94,14 @@ def load_recordings(
             animals.append(_animal_rows(scene, video[0], name).assign(scene=len(scenes)))
             scenes.append(scene)
         files.append(_file_row(name, tracks, found))
-        notes += [f"{name}: {note}" for note in (*tracks.attrs["notes"], *_scale_notes(recording, found))]
-    return Recordings(scenes, pd.DataFrame(files), pd.concat(animals, ignore_index=True), notes)
+        for note in (*tracks.attrs["notes"], *_scale_notes(recording, found)):
+            notes[note].append(name)
+    said = [f"{some_of(names)}: {note}" for note, names in notes.items()]
+    return Recordings(scenes, pd.DataFrame(files), pd.concat(animals, ignore_index=True), said)
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def _filled_in(source: Source, shared: Recording) -> Recording:
@@ -99,7 +109,7 @@ def _filled_in(source: Source, shared: Recording) -> Recording:
     return replace(shared, **{name: value for name, value in own.items() if value is not None})
 
 
-def _read(recordings: list[Recording], read: Callable[[Path], pd.DataFrame], notes: list[str]) -> Iterator[_Part]:
+def _read(recordings: list[Recording], read: Callable[[Path], pd.DataFrame], notes: dict) -> Iterator[_Part]:
     """Each file under the shortest name that tells it from the rest. An empty one is skipped, unless all are."""
     if not recordings:
         raise InputError("There are no tracks to read. Give at least one file.")
@@ -117,7 +127,7 @@ def _read(recordings: list[Recording], read: Callable[[Path], pd.DataFrame], not
         except NoPositions:
             if (empty := empty + 1) == len(recordings):
                 raise
-            notes.append(f"{name}: Skipped, since it has no positions.")
+            notes["Skipped, since it has no positions."].append(name)
 
 
 def _videos(parts: list[_Part], together: bool) -> dict[str, list[_Part]]:
@@ -171,18 +181,30 @@ def _joined(video: list[_Part]) -> pd.DataFrame:
 def _animal_rows(scene: Scene, part: _Part, name: str) -> pd.DataFrame:
     """With no group, a replicate is an arena of a file, so that two windows of it are not taken as independent."""
     row, firsts = part.recording, scene.tracks.iloc[[rows.start for rows in individual_rows(scene.tracks)]]
-    arena = scene.name.removeprefix(name) + (f", {row.individual}" if row.individual else "")
+    arena = scene.name.removeprefix(name)
+    if row.individual and "arena" in firsts:  # one animal of several: it stands alone only in an arena of its own
+        arena = f", arena {firsts['arena'].iloc[0]}"
+    elif row.individual and scene.tank.source == "given":
+        arena = f", {scene.tank}"
     return pd.DataFrame(
         {
             "individual": firsts["individual"].astype(str),
             "file": firsts.get("file", part.name),
             "treatment": row.treatment or (firsts["treatment"].astype(str) if "treatment" in firsts else None),
             "group": row.group or part.name + arena,
-            "cm_per_unit": row.arena_cm / (2 * scene.tank.radius)
+            "cm_per_unit": row.arena_cm / _width(scene.tank)
             if row.arena_cm and scene.has_wall
             else scene.tracks.attrs.get("centimetres"),
         }
     ).astype({"cm_per_unit": float})
+
+
+def _width(tank: Tank) -> float:
+    """What a ruler across the arena measures. That is 2 R, except in a ring or a polygon."""
+    if tank.shape in ("circle", "rectangle"):
+        return 2 * tank.radius
+    corners = np.array(shapely.oriented_envelope(tank.outline).exterior.coords[:3])
+    return float(np.hypot(*np.diff(corners, axis=0).T).min())
 
 
 def _scale_notes(row: Recording, scenes: list[Scene]) -> Iterator[str]:

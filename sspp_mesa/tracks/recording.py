@@ -19,7 +19,7 @@ class Recording:
     file: str | PathLike[str] | pd.DataFrame
     treatment: str | None = None
     arena: str | None = None  # as `--arena` takes it
-    arena_cm: float | None = None  # across the arena, 2 R
+    arena_cm: float | None = None  # across the arena, the shorter way
     fps: float | None = None
     start: float | None = None  # seconds from the file's first row
     end: float | None = None

@@ -69,6 +69,18 @@ def test_units_come_from_the_header(tmp_path, time, options):
     assert row[["tracked_s", "distance_cm"]].tolist() == approx([40, 400], rel=1e-3)
 
 
+def test_a_rings_scale_comes_from_its_whole_diameter():
+    assert activity(laps(), arena="ring:0,0,130,200").animals.loc[0, "distance_cm"] == approx(200, rel=1e-3)
+
+
+def test_tank_mates_on_rows_of_their_own_are_still_one_replicate(tmp_path):
+    pd.concat([laps(), laps(150).assign(individual=2)]).to_csv(tmp_path / "a.csv", index=False)
+    for second, groups in ((TANK["arena"], 1), ("circle:0,0,160", 2)):
+        rows = [Recording(tmp_path / "a.csv", arena=a, individual=i) for i, a in (("1", TANK["arena"]), ("2", second))]
+        animals = load_recordings(rows).animals
+        assert (animals["individual"].tolist(), animals["group"].nunique()) == (["1", "2"], groups)
+
+
 def test_with_no_scale_or_rate_the_columns_say_so():
     row = activity(laps(), fps=None, arena_cm=None).animals.iloc[0]
     assert row["speed_file_units_per_frame"] == approx(4, rel=1e-3) and np.isnan(row["still_share"])
