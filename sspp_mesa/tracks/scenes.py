@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from sspp_mesa.errors import InputError
 from sspp_mesa.geometry.angles import wrapped
@@ -84,13 +85,15 @@ class Scene:
 
     @cached_property
     def _visited(self) -> float:
-        arena, close = self.tank.in_model(self.y_down).model_arena, self.wall_distance < _EDGE
-        around = np.arctan2(self.trail.y[close] / arena.height - 0.5, self.trail.x[close] / arena.width - 0.5)
-        sectors = np.floor(around * (12 / np.pi)).astype(int) % 24
-        if (self.tank.shape, self.tank.source) == ("polygon", "fitted"):  # a hull touches any path all round, once
-            early = np.flatnonzero(close) < len(close) / 2
-            sectors = np.intersect1d(sectors[early], sectors[~early])
-        return np.count_nonzero(np.bincount(sectors)) / 24
+        """The share of 24 equal lengths of the wall that the path comes close to."""
+        wall, close = self.tank.in_model(self.y_down).outline.exterior, np.flatnonzero(self.wall_distance < _EDGE)
+        hull = (self.tank.shape, self.tank.source) == ("polygon", "fitted")  # which touches any path all round, once
+        visited = set(range(24))
+        for rows in np.split(close, [np.searchsorted(close, len(self.tracks) / 2)] if hull else []):
+            spots = pd.unique((self.trail.x[rows] / 10).round() + 1j * (self.trail.y[rows] / 10).round()) * 10
+            around = shapely.line_locate_point(wall, shapely.points(spots.real, spots.imag), normalized=True)
+            visited &= set((around * 24).astype(int) % 24)
+        return len(visited) / 24
 
     @cached_property
     def description(self) -> dict[str, Any]:

@@ -113,8 +113,8 @@ class Tank:
         if self.shape == "rectangle":
             return {"arena": "square"} if width == height else {"arena": "rectangle", "width": width, "height": height}
         outline, *holes = (
-            np.abs(np.transpose(self.to_model(*np.array(ring.xy)[:, :-1], y_down)).round(2)).tolist()
-            for ring in shapely.get_rings(self.outline)
+            np.abs(np.transpose(self.to_model(x[:-1], y[:-1], y_down)).round(2)).tolist()
+            for x, y in (np.array(ring.xy) for ring in shapely.get_rings(self.outline))
         )
         return {"arena": "polygon", "outline": outline} | ({"obstacles": holes} if holes else {})
 

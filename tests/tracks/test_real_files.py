@@ -5,11 +5,13 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
 from sspp_mesa.tracks import clean_tracks, read_tracks
 from sspp_mesa.tracks.scenes import find_scenes
+from sspp_mesa.tracks.tanks import parse_arena
 
 FOLDER = Path(__file__).parents[3] / "shared" / "tracks"
 if not FOLDER.exists():
@@ -53,3 +55,13 @@ def test_the_flys_fitted_platform_is_the_one_in_its_protocol():
     (scene,) = find_scenes(clean_tracks(read("fly-buritrack.dat")), "fly")
     assert scene.tank.shape == "circle"
     assert scene.tank.measures == approx((268, 251, 207), abs=4)
+
+
+def test_a_flys_fitted_arena_is_nearly_right_or_is_not_believed():
+    believed = 0
+    for file, arena in pd.read_csv(FOLDER / "flies" / "recordings.csv")[["file", "arena"]].to_numpy():
+        (scene,) = find_scenes(clean_tracks(read(f"flies/{file}")), file)
+        if scene.has_wall:
+            believed += 1
+            assert scene.tank.measures == approx(parse_arena(arena).measures, abs=10), file
+    assert believed >= 5

@@ -60,7 +60,7 @@ def read(
     columns: dict[Literal["x", "y", "frame", "time", "individual"], Text] | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Read uploaded files, or with none the simulated sample, and list their animals."""
-    named = {role: name.strip() for role, name in (columns or {}).items() if name.strip()}
+    named: dict[str, Any] = {role: name.strip() for role, name in (columns or {}).items() if name.strip()}
     asked, paths = check_step(step), [visitor.uploads.path(name) for name in files]
     try:
         with limits.lowered(SHARE_OF_LIMITS):
@@ -134,7 +134,8 @@ def warm_up() -> None:
 
 def _in_words(tank: Tank) -> str:
     x, y = tank.outline.centroid.coords[0]
-    return f"{'an' if tank.shape == 'ellipse' else 'a'} {tank.shape} about ({x:.4g}, {y:.4g}), with R = {tank.radius:.3g} in the file's units"
+    article = "an" if tank.shape == "ellipse" else "a"
+    return f"{article} {tank.shape} about ({x:.4g}, {y:.4g}), with R = {tank.radius:.3g} in the file's units"
 
 
 def _chosen(visitor: Visitor, number: int) -> _Animal:
