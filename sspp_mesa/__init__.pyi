@@ -5,6 +5,7 @@ from . import viz as viz
 from .animals.inference.ranking import infer_goal as infer_goal
 from .animals.measure import measure_tracks as measure_tracks
 from .animals.sample import write_sample_tracks as write_sample_tracks
+from .animals.study import measure_study as measure_study
 from .errors import InputError as InputError
 from .models.experiments import load_experiment as load_experiment
 from .models.experiments import preset as preset
