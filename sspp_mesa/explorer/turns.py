@@ -8,7 +8,7 @@ from sspp_mesa.evolution.pool import Pool
 AT_ONCE = 2  # so that one long turn does not hold up the whole class
 
 _turns = ThreadPoolExecutor(AT_ONCE, "sspp-turn")
-_unfinished: dict[Future[None], None] = {}  # in order of arrival
+_unfinished: set[Future[None]] = set()
 _USUAL_WORKERS = max(1, Pool().workers - 1)  # a core is left for clicks, and for the teacher's own browser
 _cores = Pool(_USUAL_WORKERS)
 
@@ -19,18 +19,15 @@ def configure(workers: int | None) -> None:
     _cores = Pool(_USUAL_WORKERS if workers is None else workers)
 
 
-def take_turn(work: Callable[[], None]) -> Future[None]:
+def take_turn(work: Callable[[], None]) -> None:
     """Queue one turn of a job, behind those that are already waiting."""
-    turn = _turns.submit(work)
-    _unfinished[turn] = None
-    turn.add_done_callback(_unfinished.pop)
-    return turn
+    _unfinished.add(turn := _turns.submit(work))
+    turn.add_done_callback(_unfinished.remove)
 
 
-def ahead_of(turn: Future[None] | None) -> int:
-    """How many turns are running or waiting before this one; none once it has begun."""
-    queue = list(_unfinished)
-    return queue.index(turn) if turn is not None and turn in queue and not turn.running() else 0
+def queueing() -> int:
+    """How many jobs are taking turns, if there are so many that some must wait; otherwise 0."""
+    return count if (count := len(_unfinished)) > AT_ONCE else 0
 
 
 def scoring_pool() -> Pool:

@@ -3,7 +3,6 @@
 import inspect
 import logging
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Lock
@@ -41,7 +40,6 @@ class _Job:
     steps: Generator[Any, None, None]
     pool: Pool
     busy: Lock = field(default_factory=Lock)
-    turn: Future[None] | None = None  # its latest
 
 
 class Visitor:
@@ -64,10 +62,6 @@ class Visitor:
             else:
                 self._stop(number)
                 self._reply(number, done=True)
-
-    def ahead(self) -> int:
-        """How many turns come before the last of this visitor's that is waiting."""
-        return max((turns.ahead_of(job.turn) for job in list(self._jobs.values())), default=0)
 
     def leave(self) -> None:
         """The tab has gone."""
@@ -94,7 +88,7 @@ class Visitor:
 
     def _queue(self, number: int, job: _Job) -> None:
         if job.busy.acquire(blocking=False):  # one place in the queue for each job
-            job.turn = turns.take_turn(lambda: self._turn(number, job))
+            turns.take_turn(lambda: self._turn(number, job))
 
     def _turn(self, number: int, job: _Job) -> None:
         with self._reporting(number):

@@ -43,16 +43,19 @@ def swipe(page, start, end):
         x, y = (a + (b - a) * step / 8 for a, b in zip(start, end, strict=True))
         touch = {"type": "touchMove" if step else "touchStart", "touchPoints": [{"x": x, "y": y}]}
         finger.send("Input.dispatchTouchEvent", touch)
+    page.wait_for_timeout(150)  # at rest, or the next tap would only stop a fling
     finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def slow_connection(page):
-    """From now on a round trip takes 100 ms more. Between `hold()` and `release()` in the page, nothing gets through."""
+    """From now on a round trip takes 100 ms more. From the page's `hold()` to `release()`, nothing gets through."""
     page.evaluate("""() => {
         const send = WebSocket.prototype.send;
         let line = Promise.resolve();
-        window.hold = () => void (line = line.then(() => released), released = new Promise((go) => (window.release = go)));
-        let released;
+        window.hold = () => {
+            const released = new Promise((go) => (window.release = go));
+            line = line.then(() => released);
+        };
         WebSocket.prototype.send = function (data) {
             const due = new Promise((go) => setTimeout(go, 100));
             line = line.then(() => due).then(() => send.call(this, data));

@@ -80,7 +80,7 @@ def test_every_box_takes_real_keys(visit):
         # Also the boxes that are folded away, or wait for another setting.
         holder.evaluate("""(holder) => {
             for (const menu of holder.querySelectorAll("[popover]")) menu.popover = null;
-            for (const each of holder.querySelectorAll("details, .field")) Object.assign(each, { open: true, hidden: false });
+            for (const each of holder.querySelectorAll("details, .field")) each.hidden = !(each.open = true);
             holder.addEventListener("change", (event) => event.stopPropagation(), true);
         }""")
         boxes = holder.locator("input:not([type]), textarea")
@@ -115,8 +115,8 @@ def test_a_paused_run_survives_an_edit_a_reload_and_a_lesson_and_is_saved_once(v
     type_in(page, "Name", "only once")
     page.get_by_role("button", name="Save in the runs folder").dblclick()
     expect(page.locator(".toast")).to_contain_text('Saved as "only-once"')
-    enter(page, "Population", "32")  # whose answer comes after that of any second save
-    link_has(page, ":32")
+    enter(page, "Mutation rate", "0.32")  # whose answer comes after that of any second save
+    link_has(page, ":0.32")
     assert [path.name for path in (server.folder / "runs").glob("only*")] == ["only-once"]
 
 
@@ -184,11 +184,9 @@ def test_space_and_r_work_after_a_click_and_a_tabbed_button_keeps_its_space(visi
     expect(shown(page, "Pause")).to_be_visible()
 
 
-def test_on_a_phone_scrolling_edits_nothing_and_an_arena_is_drawn_with_a_finger(visit):
-    page = visit(BALL, size=PHONE, has_touch=True, is_mobile=True)
+def test_on_a_phone_an_arena_is_drawn_with_a_finger_and_scrolling_edits_nothing(visit):
+    page = visit("#evolve", size=PHONE, has_touch=True, is_mobile=True)
     slow_connection(page)
-    assert shown(page, "Step").bounding_box()["width"] > 200
-    page.get_by_role("button", name="World", exact=True).tap()
     page.locator("summary", has_text="Arena").tap()
     page.get_by_role("button", name="Draw the arena…").tap()
     box = page.get_by_label("The arena being drawn").bounding_box()
@@ -207,6 +205,10 @@ def test_on_a_phone_scrolling_edits_nothing_and_an_arena_is_drawn_with_a_finger(
     page.get_by_role("button", name="Use this arena").tap()
     link_has(page, "polygon")
     assert state(page)["settings"]["outline"] == [[0, 0], [600, 0], [750, 300], [600, 600]]
+
+    page.evaluate("(link) => (location.hash = link)", BALL)
+    expect(shown(page, "Weight")).to_have_value("-40")
+    assert shown(page, "Step").bounding_box()["width"] > 200
     page.get_by_role("button", name="World", exact=True).tap()
     page.get_by_role("button", name="Close World").tap()
     expect(shown(page, "Start x")).to_be_hidden()
@@ -266,10 +268,15 @@ def test_a_lessons_baseline_stands_however_often_it_is_run_and_every_median_is_o
     }""")
 
 
-def test_one_visitor_too_many_waits_with_a_word_and_a_lost_server_can_be_refreshed(visit, browser, tmp_path):
+def test_a_full_a_busy_and_a_lost_server_each_say_so(visit, browser, tmp_path):
     (tmp_path / "small.py").write_text(
-        "from sspp_mesa.cli.main import main\nfrom sspp_mesa.explorer.server import serving, warm_up\n"
-        "serving.MOST_VISITORS, warm_up._ORDER = 1, ()\nmain()\n"
+        "from threading import Event\n"
+        "from sspp_mesa.cli.main import main\n"
+        "from sspp_mesa.explorer import turns\n"
+        "from sspp_mesa.explorer.server import serving, warm_up\n"
+        "serving.MOST_VISITORS, warm_up._ORDER = 1, ()\n"
+        "for _ in range(turns.AT_ONCE):\n    turns.take_turn(Event().wait)\n"
+        "main()\n"
     )
     with browser.new_context() as context:  # not `visit`, as a lost server is an error to the browser
         with serving(tmp_path, ["small", "explore"]) as small:
@@ -281,6 +288,8 @@ def test_one_visitor_too_many_waits_with_a_word_and_a_lost_server_can_be_refresh
             expect(late.get_by_text("Predict, then run")).to_be_visible()
             expect(late.locator(".notice")).to_be_hidden()
             expect(late.locator("nav [aria-current]")).to_have_text("Lessons")
+            go_to(late, "Fish")
+            expect(late.locator(".notice")).to_contain_text("3 jobs are taking turns")
         expect(late.locator(".notice")).to_contain_text("connection to the server was lost")
         with late.expect_request(re.compile(f"{small.url}/$")):
             press(late, "Refresh now")

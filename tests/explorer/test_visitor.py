@@ -34,20 +34,6 @@ def test_a_job_that_is_waiting_for_its_turn_never_runs_once_its_tab_has_gone(cli
     assert drained.wait(60) and ran == []
 
 
-def test_a_visitor_can_ask_how_many_turns_come_before_theirs(client):
-    gate = Event()
-    for _ in range(turns.AT_ONCE + 1):
-        turns.take_turn(gate.wait)
-    try:
-        assert client.call("shell.ahead") == 0
-        client.send("call", 1, name="evolve.run", args=ENDLESS)
-        assert client.call("shell.ahead") == turns.AT_ONCE + 1
-    finally:
-        gate.set()
-    client.replies.get(timeout=120)
-    assert client.call("shell.ahead") == 0
-
-
 @pytest.mark.parametrize(
     ("message", "shown"),
     [

@@ -21,12 +21,6 @@ def opening(visitor: Visitor) -> dict[str, str] | None:
 
 
 @call
-def ahead(visitor: Visitor) -> int:
-    """How many turns in the shared pool this visitor is waiting behind."""
-    return visitor.ahead()
-
-
-@call
 def expect(visitor: Visitor, files: list[tuple[FileName, NonNegativeInt]]) -> None:
     """The name and size of each file that is about to be sent."""
     visitor.uploads.expect(files)

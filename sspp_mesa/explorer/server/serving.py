@@ -21,6 +21,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from sspp_mesa.errors import InputError
+from sspp_mesa.explorer import turns
 from sspp_mesa.explorer.server.hosts import SERVED, OwnHostsOnly
 from sspp_mesa.plots.turn_colours import NO_DATA, TURN_COLOURS
 
@@ -43,10 +44,11 @@ async def _turn_colours(_: Request) -> Response:
 
 
 async def _room(_: Request) -> Response:
-    """Solara leaves one visitor too many waiting, with no word. So their page asks here."""
+    """Why a page is kept waiting. It cannot ask by its socket, which is what it is waiting for."""
     from solara.server.starlette import limiter
 
-    return JSONResponse({"full": limiter is not None and not limiter.available_tokens}, headers=_NO_CACHE)
+    full = limiter is not None and not limiter.available_tokens
+    return JSONResponse({"full": full, "jobs": turns.queueing()}, headers=_NO_CACHE)
 
 
 def configure_solara() -> None:

@@ -45,7 +45,7 @@ export function drawArena(given, onuse) {
     display();
     note.guard(async () => (await busy(sheet.element, () => onuse(rings)), panel.close()));
   }, { kind: "primary" });
-  const panel = dialog("Draw the arena", hint, sheet.element, note, h("div.row", afresh, obstacle, remove, use));
+  const panel = dialog("Draw the arena", sheet.element, hint, note, h("div.row", afresh, obstacle, remove, use));
   panel.classList.add("drawing");
 
   sheet.canvas.onpointerdown = (event) => {

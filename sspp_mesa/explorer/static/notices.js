@@ -1,6 +1,6 @@
 // A strip across the top that says why the server is not answering. It stands in for Solara's overlays.
 
-import { call, connected, longestWait } from "./channel.js";
+import { connected, longestWait } from "./channel.js";
 import { button, h, setText } from "./dom.js";
 
 const EVERY = 1000; // ms
@@ -25,12 +25,10 @@ export function notices() {
   }
 
   async function whyWaiting() {
-    if (!admitted) {
-      const { full } = await (await fetch(new URL("room", import.meta.url))).json();
-      return full ? "The explorer has as many open tabs as it takes. This one starts as soon as another is closed." : "";
-    }
-    const ahead = !lost() && longestWait() > EVERY && (await call("shell.ahead"));
-    return ahead ? `Waiting for your turn: the server has ${ahead} other job${ahead > 1 ? "s" : ""} ahead of yours.` : "";
+    if (admitted && (lost() || longestWait() < EVERY)) return "";
+    const { full, jobs } = await (await fetch(new URL("room", import.meta.url))).json();
+    if (!admitted) return full ? "The explorer has as many open tabs as it takes. This one starts as soon as another is closed." : "";
+    return jobs ? `The server is busy: ${jobs} jobs are taking turns. Yours goes on by itself.` : "";
   }
 
   async function check() {

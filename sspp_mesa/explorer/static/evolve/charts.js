@@ -25,7 +25,8 @@ export function scoreAxis(generations, earlier) {
   if (lowest >= low - (high - low)) return { range: [lowest, high], label: "Score, 4 rounds", place: (score) => score };
   const place = (score) => Math.asinh(score / LINEAR_WITHIN);
   const range = [place(1.5 * lowest), place(1.5 * high)];
-  const ticks = [-1e9, -1e7, -1e5, -1e3, 0, 1e3, 1e5].map(place).filter((at) => at >= range[0] && at <= range[1]);
+  const decades = range[0] < -9 ? [1e3, 1e5, 1e7, 1e9] : [1e3, 1e4, 1e5, 1e6];
+  const ticks = [0, ...decades, ...decades.map((power) => -power)].map(place).filter((at) => at >= range[0] && at <= range[1]);
   return { range, ticks, format: (at) => number(LINEAR_WITHIN * Math.sinh(at)), label: "Score (log scale)", place };
 }
 

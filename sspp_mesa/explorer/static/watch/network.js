@@ -97,7 +97,7 @@ export class NetworkView extends Canvas {
       if (marked) stroke(context, points, faded(theme.ink, 0.1), thick + 8);
       const source = loops ? (step ? rows.activations[(step - 1) * neurons.length + from] : 0) : values[from];
       const colour = faded(this.#colour(gene), 0.38 + 0.6 * clamp(source, 0, 1));
-      stroke(context, points, colour, loops ? 0.6 * thick : thick, loops ? [3, 3 + thick] : []);
+      stroke(context, points, colour, loops ? 1 + 0.4 * thick : thick, loops ? [3, 3 + thick] : []);
       if (loops) disc(context, ...points.at(-1), 2 + thick / 2, colour); // the end that hears
       const place = along(loops ? 0.5 : a.layer ? (layers[2] > 1 ? 0.68 : 0.4) : 0.32); // clear of the middle, where lines cross
       if (marked || (roomy && !loops && (a.layer || layers[0] < 3))) labels.push([gene, number(genome[gene], 1), ...place]);
