@@ -61,7 +61,8 @@ class SmartModel(mesa.Model):
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A subclass may use these names for its own ends.
-        if name in _own_settings(self.__class__) and isinstance(value, int | float | str):
+        kind: Any = type(self)
+        if name in _own_settings(kind) and isinstance(value, int | float | str):
             raise InputError(f"{name} is a setting, which is fixed. Make a new model, with {name}={value!r:.60}.")
         super().__setattr__(name, value)
 
