@@ -52,6 +52,7 @@ STUDIES = {
     "Tracks: simulated-control-1.csv": _renamed(["treatments"], "studies-{}.png"),
     "Sweep brain-size": {"effects": "study-brain-size.png"},
     "Sweep tank": {"mean_rules": "study-tank.png"},
+    "Noise, mirror and memory": {"rules": "study-noise.png"},
     AGENTS: _renamed(["rivals", "energy", "map"], "agents-{}.png"),
 }
 

@@ -39,8 +39,9 @@ def wall_following(frame: pd.DataFrame, edge: float | None = None) -> pd.DataFra
     """A row for each individual, on its `steps` and their mean `wall_distance`.
 
     `edge_share` of the steps are within `edge` px of a wall. Of those, `parallel_share` run within 45° of parallel
-    to it, where chance is a half. `following` is the product. `handedness` runs from -1, where the wall is always on
-    the left there, to 1, where it is always on the right. By default `edge` is half the reach.
+    to it: a half of random headings, and more of a random walk that stays inside. `following` is the product.
+    `handedness` runs from -1, where the wall is always on the left there, to 1, where it is always on the right.
+    By default `edge` is half the reach.
     """
     who, names = individuals(frame)
     rows, (distance, angle) = complete(frame, *STATE)
