@@ -276,6 +276,16 @@ def test_a_noisy_sliding_life_with_every_kind_of_brain_is_shown_as_it_was_scored
     assert life["rule"]["caveat"] == "with a blank memory, without noise"
 
 
+def test_a_run_with_all_of_that_evolves_is_saved_and_opens_on_every_page(client):
+    last = client.job("evolve.run", settings=SMALL | EVERYTHING, known=0)[-1]
+    assert last["rule"]["caveat"] and client.call("evolve.swarm", number=3)["last"].min() == 80  # none dies
+    source = f"run:{client.call('evolve.save', name='all')}"
+    assert client.call("watch.choose", source=source)["settings"].items() >= EVERYTHING.items()
+    assert client.job("compare.individuals", source=source)[0]["mean"]["caveat"]
+    _, visiting = client.call("compare.pair", sides=[last["brain"], {"source": source}])
+    assert visiting["brain"]["genome"] == last["champion"]["brain"]["genome"]
+
+
 def test_twins_in_a_noisy_swarm_live_the_one_life_on_which_both_were_scored():
     experiment = sspp.preset("reference", **EVERYTHING)
     genomes, starts = np.zeros((3, experiment.genes), np.float32), np.array([[99, 99, 0], [9, 9, 0], [99, 99, 0.0]])
