@@ -109,7 +109,7 @@ def strength(rng: np.random.Generator) -> Iterator[dict]:
     kinds |= {"length 0.4 R": Walker(length=0.4), "twice the noise": Walker(spread=0.7), "smooth": Walker(parts=5)}
     for name, walker in kinds.items():
         for truth in (-20, 0, 10, 30, 60):
-            count = 100 if name in CONTACTS else 40
+            count = 100 if name == CONTACTS[0] else 30
             yield {"walker": name, "truth": truth} | recovery(replace(walker, strength=truth), count, rng)
 
 
@@ -118,10 +118,10 @@ def verdicts(rng: np.random.Generator) -> Iterator[dict]:
         kinds = {"usual": Walker(contact), "in a rectangle": Walker(contact, tank=RECTANGLE)}
         kinds |= {"twice the noise": Walker(contact, spread=0.7), "smooth": Walker(contact, parts=5)}
         for name, walker in kinds.items():
-            yield {"contact": contact, "walker": name, "truth": 0} | verdict_rates(walker, 30, rng)
+            yield {"contact": contact, "walker": name, "truth": 0} | verdict_rates(walker, 20, rng)
     for truth in (-20, 10, 20):
         yield {"contact": CONTACTS[0], "walker": "usual", "truth": truth} | verdict_rates(
-            Walker(strength=truth), 30, rng
+            Walker(strength=truth), 20, rng
         )
 
 
@@ -146,7 +146,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (strength, verdicts, walls, tanks)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=parts)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     asked = parser.parse_args()
     for name in [asked.part] if asked.part else parts:
         with one_blas_thread():

@@ -25,6 +25,7 @@ _MOST_FITTED = 20_000
 _USUAL_LENGTH = FishRule().length
 # One over the variance of a weak normal prior on each of `_Fit`'s values. With no strength, only it sets the length.
 _PRECISION = np.array([1, 4, 0.1, 0.1, *[0.25] * 9])
+_CUTTING = 0.1  # the share by which cutting a path into steps can bias a strength, which widens its interval
 _SETTLED = 0.05  # nats
 _LAST = ["last_distance", "last_angle", "last_turn"]
 
@@ -79,8 +80,9 @@ def fit_wall_rule(
     fit = _Fit(turns, _choices(turns, arenas), step, length)
     values, slopes, curvature = fit.maximum()
     pulls = np.linalg.solve(curvature, np.eye(len(values))[0]) @ slopes  # each turn's, on the strength
-    half = max(half_width(np.bincount(unit, pulls - pulls.mean())) for unit in replicates(turns))
     fish = fit.fish(values)
+    half = max(half_width(np.bincount(unit, pulls - pulls.mean())) for unit in replicates(turns))
+    half += _CUTTING * abs(fish.strength)
     if not half < np.pi or np.count_nonzero(turns["wall_distance"] < fish.length) < _LEAST_IN_RANGE:
         return None
     interval = (fish.strength - half, fish.strength + half)
