@@ -72,11 +72,6 @@ class Tank:
             return shapely.maximum_inscribed_circle(self.outline, self._size.max() / 1e4).length
         return float(self._size.min()) / 2
 
-    @property
-    def across(self) -> float:
-        """What one would measure with a ruler: twice R, but for a ring its outer diameter."""
-        return 2 * (self.measures[3] if self.shape == "ring" else self.radius)
-
     def moved_to(self, box: Sequence[float], y_down: bool) -> "Tank":
         """This shape, given, where it fills `box`: left, bottom, right and top in this tank's model px."""
         low, high = np.reshape(box, (2, 2)) * (self.radius / RADIUS)
