@@ -21,6 +21,10 @@ class Champion:
     genome: np.ndarray  # float32, (genes,)
     trial: int | None = None
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        """It serves wherever a genome does."""
+        return np.array(self.genome, dtype, copy=copy)
+
     def to_json(self) -> str:
         """The text of a genome file. Each gene has the fewest digits that give the same float32."""
         genes = [float(str(gene)) for gene in np.asarray(self.genome, np.float32)]

@@ -16,6 +16,7 @@ from sspp_mesa.animals.sample import sample_tracks
 from sspp_mesa.animals.words import arena_doubts, reading_notes
 from sspp_mesa.errors import InputError
 from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.explorer.messages import for_page
 from sspp_mesa.explorer.uploads import LARGEST_TOTAL, MOST_FILES
 from sspp_mesa.explorer.visitor import Visitor, call
 from sspp_mesa.models.experiments import preset
@@ -79,7 +80,7 @@ def read(
     first = recordings.scenes[0]
     outline = "first " * (len(recordings.scenes) > 1) + ("arena" if first.has_wall else "outline")
     notes.append(f"The {outline} is {_in_words(first.tank)}.")
-    yield {"animals": list(animals), "notes": notes}
+    yield {"animals": list(animals), "notes": list(map(for_page, notes))}
 
 
 @call

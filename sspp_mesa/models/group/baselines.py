@@ -7,12 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from sspp_mesa.errors import InputError
 from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.models.wall.agents import SmartParticle
 
 
 class _Rule(SmartParticle):
     model: Any
+
+    def __init__(self, model: Any, genome: Any = None, start: Any = None) -> None:
+        if not hasattr(model, "others_of"):
+            raise InputError(f"{type(self).__name__} follows its neighbours, so it needs a GroupModel.")
+        super().__init__(model, genome, start)
 
     def others(self) -> tuple[np.ndarray, np.ndarray]:
         """The way to each other agent in bodies, and its unit heading, both as x + iy."""

@@ -27,6 +27,9 @@ class Invasion:
     def verdict(self) -> str:
         return "invades" if self.low > 0 else "does not invade" if self.high < 0 else "undecided"
 
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.advantage:+.3g} points a round (95% interval {self.low:.3g} to {self.high:.3g})"
+
 
 def invasion(experiment: GroupExperiment, resident: Any, mutant: Any, groups: int = 2048, rng: Any = 0) -> Invasion:
     """Drop one mutant into each of many groups of residents, and compare it with residents in groups without one.

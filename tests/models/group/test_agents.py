@@ -52,6 +52,11 @@ def test_agents_come_and_go_and_the_others_notice():
     assert len(record_of(model, 2)) == 4 + 2 and model.rounds.steps.tolist() == [3, 1]
 
 
+def test_a_shipped_champion_serves_as_its_genome():
+    champion = sspp.gallery.load("graze")
+    assert np.array_equal(sspp.GroupModel(genomes=champion).particles[0].genome, champion.genome)
+
+
 def test_the_caught_can_be_removed():
     class Mortal(sspp.SmartParticle):
         def step(self):
@@ -99,6 +104,7 @@ def test_invasion_finds_a_known_advantage_and_seldom_one_that_is_absent():
         (lambda: sspp.preset("safe", confusion=1), "hunter"),
         (lambda: sspp.preset("hunter", sense_range=10), "four bodies"),
         (lambda: sspp.GroupModel(genomes=np.zeros(13)), "60"),
+        (lambda: sspp.ArenaModel(agent_class=sspp.Vicsek), "needs a GroupModel"),
         (lambda: sspp.GroupModel("reference"), "reference"),
         (lambda: sspp.GroupModel(hidden=7), "random"),
         (lambda: sspp.evaluate(CALM, np.zeros((3, 60)), [[300, 300, 0]] * 2), "Make them match"),

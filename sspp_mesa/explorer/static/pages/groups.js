@@ -153,7 +153,8 @@ export default async function groupsPage(root, { remember }) {
     const generation = marked();
     const count = Math.max(...shown().map(({ world }) => world.count));
     const done = Math.min(replaying ? generation + 1 : count, ...shown().map(({ world }) => world.reached + 1));
-    const progress = count ? `${done < count ? "Evolving" : "Finished"}: ${number(done)} of ${number(count)} generations` : "Ready";
+    const doing = shown().some(({ world }) => world.state.source === "evolved") ? "Evolving" : replaying ? "Replaying" : "Opening the run";
+    const progress = count ? `${done < count ? doing : "Finished"}: ${number(done)} of ${number(count)} generations` : "Ready";
     setText(status, progress + (active().world.isAway ? ". Start evolves a brain for these settings" : ""));
     status.style.setProperty("--filled", `${(100 * done) / (count || 1)}%`);
     scrubber.set(generation);

@@ -7,8 +7,8 @@ import numpy as np
 from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.models.group.kernels.state import HUNTER_ROWS
 from sspp_mesa.models.mesa_base.agent import Snapshot, finite_number
+from sspp_mesa.models.wall.kernels.body import checked_start
 from sspp_mesa.models.wall.kernels.single import AT
-from sspp_mesa.models.wall.starts import checked_starts
 from sspp_mesa.numerics.maths import TAU
 
 
@@ -33,7 +33,7 @@ class Hunter:
     @position.setter
     def position(self, value: Any) -> None:
         self._model.settle()
-        self.state[[AT.x, AT.y]] = checked_starts(self._model.experiment, [*value, 0])[:2]
+        self.state[[AT.x, AT.y]] = checked_start(self._model, [*value, 0], "position")[:2]
         self._model.disturb()
 
     @property

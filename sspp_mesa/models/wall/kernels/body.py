@@ -31,7 +31,7 @@ class Body(SmartAgent):
     def __init__(self, model: "ArenaModel", genome: Any = None, start: Any = None) -> None:
         if start is None:
             start = model.random_start()
-        start = _checked_start(model, start)
+        start = checked_start(model, start)
         super().__init__(model, genome, model.variant.rows)
         self._stages, self._world = model.stages, model.world
         self.visited: set[int] = set()
@@ -211,7 +211,7 @@ class Body(SmartAgent):
             self._state[AT.heading] = wrapped(new["heading"]) / TAU
         else:
             self._state[[AT.x, AT.y, AT.heading]] = kernel_starts(
-                _checked_start(self.model, list(new.values()), "position")
+                checked_start(self.model, list(new.values()), "position")
             )
         self._jump[0] += float(wrapped(self.heading - old["heading"]))
         self._jump[1] += math.hypot(self.x - old["x"], self.y - old["y"])
@@ -237,7 +237,7 @@ def _overrides(kind: type, usual: type) -> bool:
     return any(getattr(kind, name) is not getattr(usual, name) for name in _METHODS)
 
 
-def _checked_start(model: "ArenaModel", start: Any, name: str = "start") -> np.ndarray:
+def checked_start(model: "ArenaModel", start: Any, name: str = "start") -> np.ndarray:
     try:
         checked = checked_starts(model.experiment, start)
     except InputError as error:
