@@ -16,7 +16,7 @@ from sspp_mesa.papers.groups.figures import conditions_figure, herd_figure
 from sspp_mesa.papers.groups.plan import GALLERY, SEED, SELFISH, SELFLESS, SIZES, TRIALS, plan
 from sspp_mesa.plots.groups import Life, ends_figure, generations_figure
 from sspp_mesa.plots.page import PAGE, Report, report_files
-from sspp_mesa.reports.group.measures import unseen_starts
+from sspp_mesa.reports.group.measures import order_of, unseen_starts
 from sspp_mesa.reports.group.replay import in_arena
 from sspp_mesa.reports.group.sections import DEFINITION
 from sspp_mesa.reports.output import Output
@@ -76,8 +76,8 @@ def _add_verdicts(report: Report, trials: pd.DataFrame, invasions: pd.DataFrame)
 
 def _add_schools(report: Report, runs: dict[str, Run], trials: pd.DataFrame) -> None:
     report.section("Schools")
-    caption = "Each median trial after two rounds. A dart is an agent, the hunter is red, and a ring marks a catch."
-    report.figure("worlds", ends_figure(_ends(runs)), caption)
+    caption = "Each median trial, at a moment of median polarisation. The hunter is red, and a ring marks a catch."
+    report.figure("worlds", ends_figure(_typical(runs)), caption)
     caption = (
         "A dot for each trial. Mixed groups are of the last generation's own genomes, and generation 0 is clones of "
         "one of its genomes. Vicsek's and Couzin's rules ignore the hunter. Chance is the mean for random headings."
@@ -92,13 +92,15 @@ def _add_schools(report: Report, runs: dict[str, Run], trials: pd.DataFrame) -> 
     report.figure("generations", generations_figure(followed), caption, tidy(followed))
 
 
-def _ends(runs: dict[str, Run]) -> dict[str, Life]:
+def _typical(runs: dict[str, Run]) -> dict[str, Life]:
+    """Lives that end at their second round's moment of median polarisation."""
     shown = {name: (name, None) for name in ("safe", "graze", "hunter-blind", "ambush", SELFLESS, SELFISH)}
     lives = {}
     for title, (name, agents) in (shown | {f"{SELFISH}, {n} agents": (SELFISH, n) for n in SIZES}).items():
         experiment, genome = runs[name].experiment, runs[name].champion(statistics.median_trial(runs[name]))
         life = record(experiment, genome, unseen_starts(experiment, agents, 1)[0], 2 * experiment.max_steps)
-        lives[title] = in_arena(experiment, life)
+        ranked = order_of(experiment, life.loc[experiment.max_steps :])["polarisation"].sort_values(kind="stable")
+        lives[title] = in_arena(experiment, life.loc[: ranked.index[len(ranked) // 2]])
     return lives
 
 
