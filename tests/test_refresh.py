@@ -17,4 +17,5 @@ def test_the_claims_replace_the_table_the_tally_and_the_trials():
 
 def test_every_picture_of_a_result_has_a_source():
     rebuilt = {name for study in REFRESH["STUDIES"].values() for name in study.values()}
-    assert {path.name for path in (DOCS / "figures").iterdir() if not path.name.startswith(("explorer", "my-page"))} == rebuilt
+    screenshots = ("explorer", "my-page")
+    assert {path.name for path in (DOCS / "figures").iterdir() if not path.name.startswith(screenshots)} == rebuilt
