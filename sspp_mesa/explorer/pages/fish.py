@@ -79,7 +79,7 @@ def swim(
     model.datacollector = DataCollector()  # its rows would take ten times the memory of `states`
     school, inputs = list(model.agents), INPUT_NAMES[model.variant.senses]
     chosen = school[min(watched, fish - 1)]
-    chosen.step()  # it moves nothing, and any compiling is then done while the page shows that it is busy
+    SchoolModel(experiment, genome, 1, rng=0).step()  # any compiling is then done while the page shows that it is busy
     setting = {"steps": STEPS, "depth": DEPTH, "tank": experiment.tank_radius, "blind": experiment.blind}
     yield {"setting": setting | {"inputs": inputs, "trials": trials}}
 

@@ -76,7 +76,7 @@ def record(
 
 @lru_cache(maxsize=256)
 def _lives_kernel(variant: Variant) -> Compiled:
-    place, look, sense, decide, next_turn, move, score, _, _ = build_stages(variant, LANES)
+    place, look, sense, decide, next_turn, move, score, reward, _ = build_stages(variant, LANES)
     (at, life), size, variable_speed = rows_of(LANES), variant.rows * LANES, variant.variable_speed
     signed_angle, slides = scalar(signed), variant.slides
 
@@ -107,6 +107,7 @@ def _lives_kernel(variant: Variant) -> Compiled:
                 if step:
                     move(world, s)
                     score(world, s)
+                    reward(world, s)  # it is not recorded, but a fault in it should show here too
                 else:
                     look(world, s)
                 sense(world, s)
