@@ -72,10 +72,14 @@ def test_a_model_with_an_objective_of_ones_own_survives_pickle(kinds):
     assert frame_after(pickle.loads(pickle.dumps(model)), 2).equals(frame_after(model, 2))
 
 
+# From an unseeded start a particle may die at once, and then has no row of its own.
+ONE_AGENT = {"n_agents": 1, "model_reporters": [{"place": lambda model: model.particles[0].x}]}
+
+
 def test_replicates_differ_unless_they_are_seeded(kinds):
     def places(**parameters):
-        options = {"parameters": {"n_agents": 1, **parameters}, "max_steps": 2, "display_progress": False}
-        return {row["x"] for _ in range(4) for row in mesa.batch_run(kinds[0], **options)}
+        options = {"parameters": ONE_AGENT | parameters, "max_steps": 2, "display_progress": False}
+        return {row["place"] for _ in range(4) for row in mesa.batch_run(kinds[0], **options)}
 
     assert (len(places()), len(places(seed=3))) == (4, 1)
     assert len({kinds[0](rng=0).particles[0].x for _ in range(2)}) == 1
@@ -83,9 +87,9 @@ def test_replicates_differ_unless_they_are_seeded(kinds):
 
 @pytest.mark.filterwarnings("ignore:.*iterations")
 def test_batch_runs_iterations_differ_for_an_experiment_too(kinds):
-    parameters = {"experiment": [kinds[0]().experiment.replace(seed=5)], "n_agents": 1}
+    parameters = {"experiment": [kinds[0]().experiment.replace(seed=5)], **ONE_AGENT}
     rows = mesa.batch_run(kinds[0], parameters, iterations=4, max_steps=2, display_progress=False)
-    assert len({row["x"] for row in rows}) == 4
+    assert len({row["place"] for row in rows}) == 4
 
 
 def test_a_brain_that_no_champion_has_is_refused_unless_random_ones_are_asked_for(kinds):

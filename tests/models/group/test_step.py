@@ -7,8 +7,6 @@ from pytest import approx
 import sspp_mesa as sspp
 from tests.reference_model import wrapped
 
-pytestmark = pytest.mark.mesa
-
 BODY, STRAIGHT = 10.8, np.zeros(60)
 QUIET = sspp.preset("hunter", turn_noise=0)
 

@@ -122,7 +122,6 @@ class Overriding(sspp.SmartParticle):
         super().decide()
 
 
-@pytest.mark.mesa
 @pytest.mark.parametrize("case", CASES)
 def test_mesa_evaluate_and_record_agree_bit_for_bit(case):
     experiment = CASES[case].replace(max_steps=300)
