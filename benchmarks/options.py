@@ -61,7 +61,7 @@ def main() -> None:
         experiment = sspp.preset("reference", max_steps=2000, **settings)
         # Every brain makes U-turns for life, so all options take the same steps. The kernel has no branch on data.
         genomes = np.random.default_rng(0).normal(0, 0.1, (1024, experiment.genes))
-        genomes[:, -experiment.outputs] = 20
+        experiment.brain.layers(genomes).output_bias[:, 0] = 20
         job = partial(sspp.evaluate, experiment, genomes, [[300, 300, 0]] * 4, workers=1)
         steps, square = job().steps.sum(), square or job
         seconds, base = best_seconds(job, square, repeats=7)
