@@ -17,7 +17,6 @@ import pytest
 import sspp_mesa as sspp
 from sspp_mesa.evolution.loop import generation_starts
 from sspp_mesa.models.table import problem_of
-from tests.same_run import assert_same_run
 
 RELEASED = Path(__file__).with_name("released")
 each_run = pytest.mark.parametrize("name", [f"format-{n}-{model}" for n in (1, 2) for model in ("wall", "school")])
@@ -44,10 +43,16 @@ def test_it_can_be_extended(name, tmp_path):
 
 
 def test_a_format_1_search_goes_on_exactly_as_a_format_2_one(tmp_path):
-    old, new = (sspp.open_run(shutil.copytree(RELEASED / f"format-{n}-school", tmp_path / str(n))) for n in (1, 2))
+    """The second is made here, since a search's last bits depend on the BLAS. For that reason only new rows count."""
+    old = sspp.open_run(shutil.copytree(RELEASED / "format-1-school", tmp_path / "1"))
+    new = sspp.evolve(old.experiment, tmp_path / "2")
     for generations in (5, 7):  # the second goes on from the state that the first stored
         longer = old.experiment.replace(generations=generations)
-        assert_same_run(sspp.evolve(longer, old.path), sspp.evolve(longer, new.path))
+        one, other = sspp.evolve(longer, old.path), sspp.evolve(longer, new.path)
+        assert one.history.query("generation >= 3").equals(other.history.query("generation >= 3"))
+        for trial in (0, 1):
+            assert np.array_equal(one.champions(trial)[3:], other.champions(trial)[3:])
+            assert np.array_equal(one.population(trial), other.population(trial))
 
 
 def test_a_search_that_cannot_go_on_exactly_opens_and_is_refused_untouched(tmp_path):
