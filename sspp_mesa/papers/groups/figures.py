@@ -8,13 +8,12 @@ from matplotlib.figure import Figure
 from sspp_mesa.papers.groups.plan import MATCHES
 from sspp_mesa.plots.groups import LABELS, trials_figure
 from sspp_mesa.plots.style import COLOURS, GREY, add_legend, new_figure, set_title
-from sspp_mesa.reports.group.measures import LEAST_POLARISATION, LEAST_SHAPE, NEIGHBOUR_RANGE
+from sspp_mesa.reports.group.measures import PASSING
 
 
 def conditions_figure(trials: pd.DataFrame) -> Figure:
     """A row for each condition, and a dot for each trial, over the ranges that make a school."""
-    ranges = {"polarisation": (LEAST_POLARISATION, 1), "neighbour_distance": NEIGHBOUR_RANGE, "shape": (LEAST_SHAPE, 1)}
-    figure = trials_figure(trials.assign(run=trials["condition"], genome="a trial"), ranges)
+    figure = trials_figure(trials.assign(run=trials["condition"], genome="a trial"), PASSING)
     figure.set_figheight(1.2 + 0.26 * trials["condition"].nunique())
     return figure
 

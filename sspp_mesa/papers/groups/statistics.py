@@ -16,7 +16,7 @@ from sspp_mesa.models.group.problem import record
 from sspp_mesa.models.group.settings import GroupExperiment
 from sspp_mesa.papers.groups import claims
 from sspp_mesa.papers.groups.plan import MATCHES, SELFISH, SELFLESS, SIZES, THOROUGH, effort, groups_played
-from sspp_mesa.reports.group.measures import COUNTS, MEASURES, is_school, measure, order_of, unseen_starts
+from sspp_mesa.reports.group.measures import MEASURES, is_school, measure, order_of, summarise, unseen_starts
 from sspp_mesa.runs.evolve import evolve
 from sspp_mesa.runs.run import Run
 
@@ -79,9 +79,7 @@ def measure_rule(experiment: GroupExperiment, rule: Any, groups: int | None = No
     lives = pd.concat(
         dict(enumerate(rule_life(experiment, rule, start, 2 * length) for start in starts)), names=["group"]
     )
-    order = order_of(experiment, lives.query(f"Step >= {length}"))
-    row = order[MEASURES].groupby("group").mean().median().to_dict()
-    return row | (lives.filter(COUNTS).xs(2 * length, level="Step").mean() / 2).to_dict() | {"schools": is_school(row)}
+    return summarise(experiment, lives, length, 2 * length)
 
 
 def measure_by_medians(experiment: GroupExperiment, genome: np.ndarray) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from sspp_mesa.models.group.starts import draw_starts
 from sspp_mesa.numerics.arrays import whole_number
 
 LEAST_POLARISATION, NEIGHBOUR_RANGE, LEAST_SHAPE = 0.8, (1.0, 4.0), 0.35
+PASSING = {"polarisation": (LEAST_POLARISATION, 1.0), "neighbour_distance": NEIGHBOUR_RANGE, "shape": (LEAST_SHAPE, 1)}
 MEASURES = ["polarisation", "milling", "neighbour_distance", "spread", "shape"]
 COUNTS = ["catches", "food", "contacts"]  # not ambushes, which are one a step whatever a group does
 _SAMPLES = 25  # in a round
@@ -34,7 +35,12 @@ def measure(
     every = max(1, length // _SAMPLES)
     steps = 2 * length // every * every
     lives = record(experiment, genome, unseen_starts(experiment, agents, groups), steps, every)
-    order = order_of(experiment, lives[lives.index.get_level_values("Step") >= length])
+    return summarise(experiment, lives, length, steps)
+
+
+def summarise(experiment: GroupExperiment, lives: pd.DataFrame, settled: int, steps: int) -> dict[str, Any]:
+    """What `measure` gives, for a record of groups that ends at `steps`. Their order counts from step `settled`."""
+    order = order_of(experiment, lives[lives.index.get_level_values("Step") >= settled])
     row = order[MEASURES].groupby("group").mean().median().to_dict()
     counts = lives.filter(COUNTS).xs(steps, level="Step").mean() * experiment.max_steps / steps
     return row | counts.to_dict() | {"schools": is_school(row)}

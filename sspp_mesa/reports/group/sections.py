@@ -24,6 +24,7 @@ from sspp_mesa.reports.group.measures import (
     LEAST_SHAPE,
     MEASURES,
     NEIGHBOUR_RANGE,
+    PASSING,
     measure,
     order_of,
     round_length,
@@ -39,7 +40,6 @@ DEFINITION = (
     "for a line and 1 for a disc."
 )
 FILES = report_files("group_trials group_paths_1 group_order_1", "group_trials group_medians group_paths_1")
-_PASSING = {"polarisation": (LEAST_POLARISATION, 1.0), "neighbour_distance": NEIGHBOUR_RANGE, "shape": (LEAST_SHAPE, 1)}
 _MOST_PICTURED, _MOST_IN_ONE_FIGURE = 6, 24  # runs
 _MOST_FOLLOWED, _GENERATIONS = 10, 12  # trials, and points on each one's curve
 _WALL = 3  # bodies; closer than this, a school's members turn one after another whatever their neighbours do
@@ -99,7 +99,7 @@ def _add_verdicts(page: Report, runs: Mapping[str, Run], finished: bool = False)
     if any(run.experiment.senses for run in runs.values()):
         caption += " Blinding leaves your own senses as they are."
     shown = trials[trials["run"].isin(list(runs)[:_MOST_IN_ONE_FIGURE])]
-    page.figure("group_trials", trials_figure(shown, _PASSING), caption, trials)
+    page.figure("group_trials", trials_figure(shown, PASSING), caption, trials)
     cells = trials.groupby(["run", "genome"], sort=False)
     counted = pd.DataFrame({"trials": cells.size(), "that_school": cells["schools"].sum()})
     medians = counted.join(cells[[name for name in (*MEASURES, *COUNTS) if name in trials]].median())
