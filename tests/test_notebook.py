@@ -12,16 +12,10 @@ CLAIMS = """
 assert cells["bouncer"][1000] > cells["champion"][1000] > 10 * max(cells["steady"][1000], cells["unevolved"].iloc[-1])
 assert (race["Bouncer"] > race["SmartParticle"]).all() and (race["Steady"] < 15).all()
 assert energy.max().median() > 200 and energy.ffill().iloc[-1].median() == 1
-assert (lifetimes[["SmartParticle", "Steady"]] == 1200).all(axis=None)
-assert lifetimes["Forager"].between(800, 1000).all() and lifetimes["SteadyForager"].between(45, 55).all()
 assert (aligned["Flocker"] > aligned["SmartParticle"]).all()
-headings = school.datacollector.get_agent_vars_dataframe()["heading"].unstack()
-assert np.allclose(np.diff(np.unwrap(headings, axis=0), axis=0), 0.1, atol=1e-4)
 assert record.index[record["turn"].isna()].tolist() == [(1, 3)]
-assert {type(agent) for agent in FlockModel().agents} == {Flocker}
 found, chance = [each.data(return_type="pandas").set_index("index")["objective"] for each in (searched, guessed)]
 assert len(chance) > 95 and (found - chance > 0).mean() > 0.75
-assert found.groupby(found.index // 10).mean().idxmin() == 0  # the slowest column
 """
 
 

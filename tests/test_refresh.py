@@ -17,5 +17,6 @@ def test_the_claims_replace_the_table_the_tally_and_the_trials():
 
 def test_every_picture_of_a_result_has_a_source():
     rebuilt = {name for study in REFRESH["STUDIES"].values() for name in study.values()}
+    rebuilt.add(runpy.run_path(str(DOCS / "school_picture.py"))["PICTURE"].name)
     screenshots = ("explorer", "my-page")
     assert {path.name for path in (DOCS / "figures").iterdir() if not path.name.startswith(screenshots)} == rebuilt
