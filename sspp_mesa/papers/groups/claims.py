@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from scipy.stats import binomtest
 
-from sspp_mesa.papers.claims import LEAST_TRIALS, Claim, Pooled, judge
+from sspp_mesa.papers.claims import LEAST_TRIALS, Claim, Pooled, chance_interval, judge
 from sspp_mesa.papers.groups.plan import MATCHES, SELFISH, SELFLESS
 
 MOST, FEW = 0.9, 0.1  # of trials: at least 18 of 20, and at most 2
@@ -72,12 +71,12 @@ def judge_counts(trials: pd.DataFrame) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for claim in COUNTS:
         schools = trials.loc[trials["condition"] == claim.condition, "schools"]
-        test = binomtest(int(schools.sum()), len(schools))
-        passes = test.statistic >= MOST if claim.schools else test.statistic <= FEW
-        verdict = "inconclusive" if test.n < LEAST_TRIALS else "holds" if passes else "does not hold"
-        row = {"statement": claim.statement, "condition": claim.condition, "school": test.k, "trials": test.n}
+        school, count = int(schools.sum()), len(schools)
+        passes = school / count >= MOST if claim.schools else school / count <= FEW
+        verdict = "inconclusive" if count < LEAST_TRIALS else "holds" if passes else "does not hold"
+        row = {"statement": claim.statement, "condition": claim.condition, "school": school, "trials": count}
         row |= {"passes_if": f"at least {MOST:.0%}" if claim.schools else f"at most {FEW:.0%}"}
-        rows.append(row | test.proportion_ci()._asdict() | {"verdict": verdict})
+        rows.append(row | chance_interval(school, count) | {"verdict": verdict})
     return pd.DataFrame(rows)
 
 

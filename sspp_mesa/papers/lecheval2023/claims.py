@@ -10,7 +10,7 @@ from functools import partial
 from sspp_mesa.analysis.arenas import LARGER, SMALLER
 from sspp_mesa.analysis.fits import SUFFICIENT
 from sspp_mesa.analysis.turns import BALANCED, CLOSE_FIT
-from sspp_mesa.papers.claims import Claim
+from sspp_mesa.papers.claims import Claim, Remark
 from sspp_mesa.papers.lecheval2023 import statistics as of
 
 REFERENCE, SURVIVE, PENALTY, SLOW = ("reference",), ("survive",), ("turn-penalty",), ("slow",)
@@ -117,6 +117,35 @@ CLAIMS = [
     Claim("6e two angles", "Slow agents show two clear angles to the wall, near 54 and 132 deg",
           "density of the angle's size at 45-65 or at 120-140 deg, whichever is lower, over an even spread",
           SLOW, of.favoured_angles, ">", 1.25),
+]
+
+# A statement is one sentence of the paper, and counts once however many of the claims above test it. Those that have
+# one claim are known by that claim's name and words.
+SENTENCES = {
+    "2 no other size": ("Fewer do not, and more do not improve the fit", ("2 fewer neurons", "S1 more neurons")),
+    "S2 other arenas": ("The same agents behave alike in a smaller or a larger arena",
+                        tuple(claim.name for claim in CLAIMS if claim.name.startswith("S2"))),
+    "4b three modes": ("Turns are very small, near 90 deg, or U-turns",
+                       ("4b small turns", "4b right angles", "4b U-turns")),
+    "4c turning away": ("Within 50 px of the wall they turn away, mainly by U-turns", ("4c away", "4c U-turns")),
+    "4d noise": ("The population turns there as if at random, as often left as right",
+                 ("4d balance", "4d only pooled")),
+    "6a timing": ("They turn earlier when facing the wall, and later when not", ("6a earlier", "6a later")),
+    "6e places": ("Slow agents keep closer to the wall, at two clear angles", ("6e closer", "6e two angles")),
+}
+
+# What a verdict would hide. Each is shown beside the claim that it is named for, and changes no verdict.
+_PARALLEL = "{} of steps at the edge run along the wall; chance is 50%"
+_REVERSALS = "{} of the turns away are reversals"
+_RULE_REVERSALS = "{} of the mean rule's turns away are reversals"
+REMARKS = [
+    Remark("3a away", _RULE_REVERSALS, SURVIVE, partial(of.reversals, close=False)),
+    Remark("3c avoidance", _RULE_REVERSALS, REFERENCE, partial(of.reversals, close=True)),
+    Remark("3d wall following", _PARALLEL, REFERENCE, of.parallel_at_edge),
+    Remark("S2 wall following", "{} at 400 px and {} at 900 px run along the wall", ("smaller", "larger"),
+           of.parallel_at_edge),
+    Remark("4c away", _REVERSALS, REFERENCE, partial(of.close_turns, over=150, among=0)),
+    Remark("6a avoidance", _RULE_REVERSALS, PENALTY, partial(of.reversals, close=True)),
 ]
 
 LITERAL_CLAIM = Claim(

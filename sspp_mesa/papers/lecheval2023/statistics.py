@@ -94,6 +94,12 @@ def away_when_close(run: Pooled) -> float:
     return (_away(run, _CLOSE, _FACING) > 0).mean()
 
 
+def reversals(run: Pooled, close: bool) -> float:
+    """Of the mean rule's cells that turn away, everywhere or `close` to the wall, the share that turn by over 150°."""
+    away = _away(run, _CLOSE, _FACING) if close else _away(run)
+    return (away > 150).sum() / (away > 0).sum()
+
+
 def antisymmetry(run: Pooled) -> float:
     turn = np.angle(run.rule[_CLOSE])
     return np.corrcoef(turn.ravel(), -turn[:, ::-1].ravel())[0, 1]
@@ -128,6 +134,10 @@ def peak(run: Pooled, at: tuple[float, float], *flanks: tuple[float, float]) -> 
 
 def time_within(run: Pooled, low: float, high: float) -> float:
     return _share(run.presence, _within(DISTANCE, low, high))
+
+
+def parallel_at_edge(run: Pooled) -> float:
+    return _share(run.presence[DISTANCE < FAR].sum(axis=0), _within(np.abs(ANGLE), 45, 135))
 
 
 def facing_when_close(run: Pooled) -> float:

@@ -13,10 +13,11 @@ from sspp_mesa.models.wall.kernels.gpu import cpu_only_settings
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.papers.claims import Evidence, judge
 from sspp_mesa.papers.lecheval2023.champions import shipped_run, write_champions
-from sspp_mesa.papers.lecheval2023.claims import CLAIMS, LITERAL_CLAIM, fit_claims
+from sspp_mesa.papers.lecheval2023.claims import CLAIMS, LITERAL_CLAIM
 from sspp_mesa.papers.lecheval2023.figures import add_figures
 from sspp_mesa.papers.lecheval2023.plan import ANGLE_INPUTS, LITERAL, paper_plan, seconds_left, side_name
 from sspp_mesa.papers.lecheval2023.statistics import evidence_of
+from sspp_mesa.papers.lecheval2023.verdicts import add_claims, evidence_of_presets
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_rule
 from sspp_mesa.plots.page import PAGE, Report, report_files
@@ -28,7 +29,7 @@ from sspp_mesa.runs.run import Run
 
 _FIGURES = """figure_2 figure_3 figure_5 figure_6 figure_S1 figure_S2 figure_S3 figure_S4 figure_S5 learning
     angle_claims angle_rules selection"""
-_TABLES = "claims figure_4a figure_4b figure_4cd figure_4e figure_4f angle_scores selection_claim"
+_TABLES = "claims statements figure_4a figure_4b figure_4cd figure_4e figure_4f angle_scores selection_claim"
 FILES = report_files(f"{_FIGURES} figure_4", f"{_FIGURES} {_TABLES}")
 
 
@@ -81,15 +82,10 @@ def draw_paper(runs: Mapping[str, Run], out: Path) -> Path:
     main = {name: Measures(runs[name], keep_trials=True) for name in PRESETS}
     fish = FishRule().rule()
     nets = fit_nets(fish)
-    claims = judge([*fit_claims(list(judge_nets(nets, fish)["r_squared"])), *CLAIMS], _evidence(main))
     page.section(
-        "Claims",
-        f"Each preset had {_size(runs['reference'].experiment)}; the paper's had 60 of 20,000 for 150.",
-        "Low to high is a 95% bootstrap interval over trials. A claim is reproduced if all of that interval passes, "
-        "and not reproduced if none of it does. The first three rest on no trials.",
+        "Claims", f"Each preset had {_size(runs['reference'].experiment)}; the paper's had 60 of 20,000 for 150."
     )
-    page.note(", ".join(f"{count} {verdict}" for verdict, count in claims["verdict"].value_counts().items()) + ".")
-    page.table("claims", claims)
+    claims = add_claims(page, main, list(judge_nets(nets, fish)["r_squared"]))
     add_figures(page, main, nets)
     add_learning(page, {name: runs[name] for name in PRESETS})
     sides = {kind: _evidence_and_rules(runs, kind) for kind in ANGLE_INPUTS}
@@ -102,13 +98,9 @@ def _size(experiment: Any) -> str:
     return f"{experiment.trials} trial(s) of {experiment.population:,} agents for {experiment.generations} generations"
 
 
-def _evidence(presets: Mapping[str, Measures]) -> Evidence:
-    return {name: evidence_of(each, whole=name == "reference") for name, each in presets.items()}
-
-
 def _evidence_and_rules(runs: Mapping[str, Run], angle_input: str) -> tuple[Evidence, dict[str, pd.DataFrame]]:
     presets = {name: Measures(runs[side_name(angle_input, name)], keep_trials=True) for name in PRESETS}
-    return _evidence(presets), {f"{name}, {angle_input}": each.rule for name, each in presets.items()}
+    return evidence_of_presets(presets), {f"{name}, {angle_input}": each.rule for name, each in presets.items()}
 
 
 def _add_angle_inputs(
