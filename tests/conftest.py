@@ -1,4 +1,5 @@
 import os
+import random
 
 import pytest
 from hypothesis import settings
@@ -8,6 +9,12 @@ os.environ.setdefault("MPLBACKEND", "Agg")
 # Seeded, and with no deadline, as a first example may have to wait for a compile.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def seeded_entropy(request, monkeypatch):
+    """What NumPy takes for fresh entropy differs at each call, but not between runs, so no test passes by luck."""
+    monkeypatch.setattr("numpy.random.bit_generator.randbits", random.Random(request.node.nodeid).getrandbits)
 
 
 @pytest.fixture

@@ -135,9 +135,8 @@ def test_a_finished_model_records_nothing_more():
 
 
 def test_mesas_batch_runner_drives_the_model_by_keywords():
-    rows = mesa.batch_run(
-        sspp.ArenaModel, {"speed": [5, 20], "max_steps": 3}, data_collection_period=1, display_progress=False
-    )
+    settings = {"speed": [5, 20], "max_steps": 3, "starts": [[300, 300, 0]]}  # too far from a wall to die
+    rows = mesa.batch_run(sspp.ArenaModel, settings, data_collection_period=1, display_progress=False)
     for speed, life in pd.DataFrame(rows).groupby("speed"):
         assert np.hypot(life.x.diff(), life.y.diff()).dropna().tolist()[:2] == pytest.approx([speed] * 2, abs=1e-3)
 
