@@ -15,7 +15,7 @@ GROUPS = {
         *("hidden", "mirror", "memory"),
         *("angle_input", "sense_range", "senses"),
     ),
-    "Noise": ("turn_noise", "variable_noise", "sense_noise"),
+    "Noise": ("turn_noise", "turn_tails", "variable_noise", "sense_noise"),
     "Arena": ("arena", *(name for names in ARENA_SETTINGS.values() for name in names)),
     "Selection": ("search", "sigma", "selection", "tournament_size", "elites", "own_starts", "sampling"),
     "Mutation": ("mutation_rate", "mutation_size", "large_mutation_rate", "large_mutation_size", "crossover_rate"),

@@ -7,8 +7,9 @@ import numpy as np
 
 from sspp_mesa.models.problem import means_shown
 from sspp_mesa.models.user_code import UserCode, require_finite
-from sspp_mesa.models.wall.settings import WallExperiment
-from sspp_mesa.numerics.maths import TAU
+from sspp_mesa.models.wall.settings import PLACES, WallExperiment
+from sspp_mesa.numerics.compile import scalar
+from sspp_mesa.numerics.maths import TAU, F, clamp, fma
 from sspp_mesa.numerics.rows import offsets, row_count
 
 
@@ -19,7 +20,7 @@ class Tallies(NamedTuple):
     steps: int
     turn_cost: int  # Σ turn², in turns
     effort: int  # Σ (share of full speed)²
-    reward: int  # Σ the user's objective; NaN if any of the user's functions gave NaN
+    reward: int  # Σ the user's objective and the value of place; NaN if any of the user's functions gave NaN
     contacts: int
 
 
@@ -41,6 +42,19 @@ class Rounds:
     __repr__ = means_shown
 
 
+_PLACES = tuple(map(F, PLACES))
+
+
+@scalar
+def value_of_place(distance: float, values: tuple[float, ...]) -> float:
+    """`place_values`, joined by straight lines, at a distance from the wall in R."""
+    points = values[0]
+    for k in range(1, len(_PLACES)):
+        share = clamp((distance - _PLACES[k - 1]) / (_PLACES[k] - _PLACES[k - 1]), F(0), F(1))
+        points = fma(share, values[k] - values[k - 1], points)
+    return points
+
+
 def points_per_cell(experiment: WallExperiment) -> float:
     """What a visited cell is worth. If it is nothing, evolution need not count them."""
     goal = experiment.objective
@@ -55,6 +69,8 @@ def scores_of(experiment: WallExperiment, tallies: np.ndarray) -> np.ndarray:
         score = goal.cells * cells.astype(float) + (reward if goal.is_loaded else np.nan)
     else:
         score = tallies[..., TALLY.cells if goal == "explore" else TALLY.steps].astype(float)
+        if experiment.place_values:
+            score += reward
     if experiment.turn_penalty:
         score -= experiment.turn_penalty * _turn_cost(tallies)
     if experiment.energy_cost:

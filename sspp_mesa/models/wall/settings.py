@@ -1,19 +1,20 @@
 """The wall model's own settings. Those that it shares with the group model are in `particle_settings`."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from sspp_mesa.brains.network import Network
 from sspp_mesa.brains.perceptron import Perceptron
 from sspp_mesa.brains.protocol import Brain
-from sspp_mesa.evolution.settings import setting
+from sspp_mesa.evolution.settings import ABOVE_ZERO, setting, shown
 from sspp_mesa.models.user_code import UserCode, as_setting
 from sspp_mesa.models.wall.particle_settings import ParticleExperiment
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.models.wall.senses import SIDED_INPUT
 
 OBJECTIVES = ("explore", "survive")
+PLACES = (0.0, 0.03, 0.07, 0.12, 0.2, 0.4, 1.0)  # from the wall, in R: the furthest that one can be from every wall
 
 
 class WallExperiment(ParticleExperiment):
@@ -29,6 +30,16 @@ class WallExperiment(ParticleExperiment):
         "fatal", "A step that would leave ends the life, or slides along the wall"
     )
     contact_cost: float = setting(0.0, "Cost of a step that slides", "points", {"wall": "slide"}, ge=0, le=1e6)
+    place_values: tuple[Annotated[float, Field(ge=-1e6, le=1e6)], ...] = setting(
+        (), f"What a step adds to the score at each of {shown(PLACES)} R from the wall", "points"
+    )
+    turn_tails: float = setting(
+        0.0,
+        "Spread of the log of the noise's width from step to step, which gives rare large turns",
+        needs={"turn_noise": ABOVE_ZERO},
+        ge=0,
+        le=2,
+    )
 
     variable_speed: bool = setting(False, "Add a second output, which sets the share of `speed` used")
     energy_cost: float = setting(0.0, "Cost of a full-speed step; it falls with speed squared", "points", ge=0, le=1e6)
@@ -48,6 +59,13 @@ class WallExperiment(ParticleExperiment):
             return Perceptron(inputs, self.hidden, outputs)
         sided = (SIDED_INPUT, *range(built_in, inputs)) if self.mirror else ()
         return Network(inputs, self.hidden, outputs, sided, self.memory)
+
+    @field_validator("place_values")
+    @classmethod
+    def _a_value_for_each_place(cls, values: tuple[float, ...]) -> tuple[float, ...]:
+        if len(values) not in (0, len(PLACES)):
+            raise ValueError(f"it should have {len(PLACES)} numbers, for {shown(PLACES)} R from the wall")
+        return values
 
     @field_validator("objective", mode="before")
     @classmethod

@@ -20,7 +20,7 @@ _MEASURES = {
     **{name: LABELS[name] for name in ("polarisation", "neighbour_distance", "catches")},
 }
 _GOALS = {"objective", "preset", "turn_penalty", "energy_cost", "hunter", "confusion", "food"}
-_GOALS |= {"catch_cost", "contact_cost", "overlap_cost", "ambush_cost"}
+_GOALS |= {"catch_cost", "contact_cost", "overlap_cost", "ambush_cost", "place_values"}
 
 
 def write_report(folder: Path, name: str, swept: list[str], runs: list[Run], table: pd.DataFrame) -> Path:

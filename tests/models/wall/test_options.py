@@ -41,7 +41,7 @@ OPTIONS = {
     "all": {
         **{"turn_noise": 0.4, "variable_noise": True, "sense_noise": 0.05, "mirror": True, "memory": True, **SLIDE},
         **{"arena": "circle", "angle_input": "sincos", "variable_speed": True, "turn_penalty": 0.1},
-        **{"senses": [last_turn], "objective": lottery},
+        **{"senses": [last_turn], "objective": lottery, "turn_tails": 0.5, "place_values": [3, 0, 1, -2, 0, 1, 4]},
     },
 }
 CASES = {name: sspp.preset("reference", max_steps=STEPS, seed=5, **options) for name, options in OPTIONS.items()}
@@ -91,7 +91,7 @@ def expected_choices(experiment, genome, start, life):
     shape = experiment.hidden, experiment.outputs, experiment.memory
     outputs = reference_network.think(genome, inputs, mirrored if experiment.mirror else None, *shape)
     noise = experiment.turn_noise * outputs[:, -1] * draws(experiment, start, Channel.TURN, steps)
-    return outputs, noise
+    return outputs, noise * np.exp(experiment.turn_tails * draws(experiment, start, Channel.TAILS, steps))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -112,6 +112,9 @@ def test_every_turn_and_score_is_the_float64_models(case):
         points = len({(min(x // 30, 19), min(y // 30, 19)) for x, y in zip(life["x"], life["y"], strict=True)})
         if experiment.user_code:
             points = draws(experiment, starts[agent], Channel.OBJECTIVE, range(1, STEPS + 1)).sum()
+        if experiment.place_values:
+            places = np.array([0, 9, 21, 36, 60, 120, 300])
+            points += np.interp(life["wall_distance"][1:], places, experiment.place_values).sum()
         costs = experiment.turn_penalty * (chosen[:-1] ** 2).sum() + experiment.contact_cost * slid.sum()
         assert (rounds.score[agent, 0], rounds.contacts[agent, 0]) == approx((points - costs, slid.sum()), abs=1e-3)
 
@@ -221,6 +224,8 @@ def test_the_gpu_refuses_each_option_by_name(change, tmp_path):
         ({"contact_cost": 1}, 'does nothing with wall = fatal. Leave it out, or set wall = "slide"'),
         ({"turn_noise": -0.1}, "turn_noise = -0.1"),
         ({"sense_noise": float("nan")}, "sense_noise = nan"),
+        ({"turn_tails": 0.5}, "does nothing with turn_noise = 0"),
+        ({"place_values": [1, 2]}, "should have 7 numbers"),
         ({"wall": "bounce"}, "'fatal' or 'slide'"),
     ],
 )

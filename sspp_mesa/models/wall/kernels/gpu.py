@@ -17,7 +17,7 @@ from sspp_mesa.numerics.maths import F
 
 _CPU_ONLY = (  # unless at their defaults
     *("arena", "wall", "angle_input", "variable_speed", "sense_range", "senses"),
-    *("turn_noise", "sense_noise", "variable_noise", "mirror", "memory"),
+    *("turn_noise", "sense_noise", "variable_noise", "mirror", "memory", "place_values"),
 )
 _TIMES_A_CORE = 64  # how much more than a core even a laptop's GPU plays in the same time
 _MOST_AGENTS = 2**17  # in one launch, which bounds each trial's buffers

@@ -50,7 +50,8 @@ class WallCues:
 
 def variant_of(experiment: WallExperiment) -> Variant:
     cues = WallCues(experiment.angle_input, experiment.sense_range is not None)
-    return Variant.sensing(cues, experiment, experiment.wall == "slide", experiment.variable_speed)
+    shared = Variant.sensing(cues, experiment, experiment.wall == "slide", experiment.variable_speed)
+    return shared._replace(turn_tails=experiment.turn_tails > 0, values_place=bool(experiment.place_values))
 
 
 def sense_stage(variant: Variant, lanes: int) -> Compiled:

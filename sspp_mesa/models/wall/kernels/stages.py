@@ -11,13 +11,13 @@ from sspp_mesa.models.wall.kernels.sensing import sense_stage
 from sspp_mesa.models.wall.kernels.state import BRAIN_ROW, Channel, Variant, World, rows_of
 from sspp_mesa.models.wall.kernels.user_stages import objective_stage
 from sspp_mesa.models.wall.motion import cell_of, turn_for
-from sspp_mesa.models.wall.objectives import TALLY
+from sspp_mesa.models.wall.objectives import TALLY, value_of_place
 from sspp_mesa.numerics.compile import Compiled, scalar
-from sspp_mesa.numerics.maths import F, fma, greater, wrap
+from sspp_mesa.numerics.maths import F, exp, fma, greater, wrap
 from sspp_mesa.numerics.noise import normal
 from sspp_mesa.numerics.vectors import vectors
 
-_TURN_CHANNEL = int(Channel.TURN)
+_TURN_CHANNEL, _TAILS_CHANNEL = int(Channel.TURN), int(Channel.TAILS)
 
 
 class Stages(NamedTuple):
@@ -43,6 +43,7 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
     variable_speed, variable_noise, has_code = variant.variable_speed, variant.variable_noise, variant.has_code
     turn_noise, has_key = variant.turn_noise, variant.turn_noise or variant.sense_noise or has_code
     own_speeds, find_wall = own_speeds or variable_speed, WALL_FINDERS[variant.arena](lanes)
+    turn_tails, values_place = variant.turn_tails, variant.values_place
     take_step = stepping(variant.arena, variant.slides, lanes, own_speeds)
     (load, reset, think, _, remember), (width, get, put, _) = brain.build(BRAIN_ROW, lanes), vectors(lanes)
 
@@ -83,6 +84,8 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
         if not turn_noise:
             return s[life.turn + i]
         spread = world.turn_noise * s[NOISE_SHARE + i] if variable_noise else world.turn_noise
+        if turn_tails:
+            spread *= exp(world.turn_tails * normal(s[life.key + i], s[life.steps + i], _TAILS_CHANNEL))
         return fma(spread, normal(s[life.key + i], s[life.steps + i], _TURN_CHANNEL), s[life.turn + i])
 
     @scalar
@@ -106,6 +109,9 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
             s[life.turn_cost + i] = fma(turn * scored, turn, s[life.turn_cost + i])
             if own_speeds:
                 s[life.effort + i] = fma(s[life.throttle + i] * scored, s[life.throttle + i], s[life.effort + i])
+            if values_place:
+                points = value_of_place(s[at.distance + i] * world.per_reach, world.place_values)
+                s[life.reward + i] = fma(points, scored, s[life.reward + i])
             landed = cell_of(s[at.x + i], s[at.y + i], world.columns, world.rows)
             s[life.cell + i] = landed if scored > F(0) else world.columns * world.rows
 

@@ -51,8 +51,21 @@ class Channel(IntEnum):
     OBJECTIVE = 1
     HUNTER = 2
     AMBUSH = 3
+    TAILS = 4
     OWN_SENSES = 8
     INPUTS = 16
+
+
+class PlaceValues(NamedTuple):
+    """Points a step at each of `settings.PLACES`."""
+
+    at_wall: float = 0
+    first: float = 0
+    second: float = 0
+    third: float = 0
+    fourth: float = 0
+    fifth: float = 0
+    furthest: float = 0
 
 
 class World(NamedTuple):
@@ -66,7 +79,9 @@ class World(NamedTuple):
     max_steps: float
     sense_range: float
     turn_noise: float  # turns
+    turn_tails: float
     sense_noise: float
+    place_values: PlaceValues
     walls: Walls
 
 
@@ -84,7 +99,9 @@ def world_of(experiment: Any) -> World:
         max_steps=experiment.max_steps,
         sense_range=experiment.sense_range or np.inf,
         turn_noise=experiment.turn_noise / TAU,
+        turn_tails=getattr(experiment, "turn_tails", 0),
         sense_noise=experiment.sense_noise,
+        place_values=PlaceValues(*getattr(experiment, "place_values", ())),
         walls=walls_of(arena),
     )
 
@@ -125,6 +142,8 @@ class Variant(NamedTuple):
     sense_noise: bool
     senses: tuple[UserCode, ...]
     objective: UserCode | None
+    turn_tails: bool = False
+    values_place: bool = False
 
     @classmethod
     def sensing(cls, cues: Cues, experiment: Any, slides: bool, variable_speed: bool = False) -> "Variant":
