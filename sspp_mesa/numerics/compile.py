@@ -7,6 +7,7 @@ from typing import Any
 from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from sspp_mesa.numerics.disk_cache import cache_on_disk
@@ -48,5 +49,13 @@ def kernel(function: Compiled, variant: object, piece: Compiled | None = None) -
     """
     compiled: Any = njit(**_OPTIONS)(function)
     if variant is not None:
-        cache_on_disk(compiled, piece or function, variant, FunctionCache)
+        cache_on_disk(compiled, piece or function, variant, _KernelCache)
     return compiled
+
+
+class _KernelCache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import all that it can compile, SciPy included. Stored code needs only the allocator."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)

@@ -35,7 +35,7 @@ def write_manifest(folder: Path, experiment: Experiment) -> None:
     """Write what makes `folder` a run of `experiment`. A copy that the user has edited is left as it is."""
     copy = folder / COPY
     copy_is_ours = not copy.exists() or copy.read_bytes() == tomli_w.dumps(read_manifest(folder)["experiment"]).encode()
-    packages = {name: version(name) for name in ("sspp-mesa", "numpy", "numba", "mesa", "smt", "cma")}
+    packages = {name: version(name) for name in ("sspp-mesa", "numpy", "numba", "mesa", "cma")}
     manifest = {
         "format": FORMAT_VERSION,
         "numerics": NUMERICS_VERSION,

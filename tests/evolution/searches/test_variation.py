@@ -4,9 +4,10 @@ from pytest import approx
 from scipy.spatial.distance import pdist
 
 import sspp_mesa as sspp
+from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.pool import _batches
-from sspp_mesa.evolution.searches.genetic.sampling import closest_pair, latin_hypercube
+from sspp_mesa.evolution.searches.genetic.sampling import candidate, closest_pair, latin_hypercube
 from sspp_mesa.evolution.searches.genetic.variation import cross, mutate
 
 
@@ -29,6 +30,15 @@ def test_the_first_generation_has_one_agent_in_each_interval_of_each_gene(agents
     points = latin_hypercube(np.random.default_rng(1), agents, 13) * agents
     assert (np.sort(np.floor(points), axis=0) == np.arange(agents)[:, None]).all()
     assert np.ptp(points % 1) > 0.5  # not centred in the intervals
+
+
+@pytest.mark.parametrize(("agents", "genes"), [(2, 13), (3, 2), (3, 13), (200, 13), (50, 129)])
+def test_a_candidate_is_the_one_that_smt_draws(agents, genes):
+    sampling = pytest.importorskip("smt.sampling_methods")
+    ours, theirs = np.random.default_rng(3), np.random.default_rng(3)
+    draw = sampling.LHS(xlimits=np.tile([0.0, 1.0], (genes, 1)), criterion="corr" if agents > 2 else "m", seed=theirs)
+    with one_blas_thread():
+        assert all(np.array_equal(candidate(ours, agents, genes), draw(agents)) for _ in range(20))
 
 
 @pytest.mark.parametrize(("agents", "genes"), [(2, 5), (65, 5), (700, 13), (300, 129)])

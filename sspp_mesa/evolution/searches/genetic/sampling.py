@@ -7,32 +7,51 @@ import numpy as np
 
 from sspp_mesa.evolution.blas import one_blas_thread
 
-CANDIDATES = 5  # as many as SMT's own maximin criterion compares
+CANDIDATES = 5  # as many as each of SMT's criteria compares
 MOST_RANKED = 50_000
 _BLOCK = 192
 
 
-@one_blas_thread()  # SMT's choice of sample can turn on the last bit of a correlation
+@one_blas_thread()  # the choice of sample can turn on the last bit of a correlation
 def latin_hypercube(rng: np.random.Generator, agents: int, genes: int) -> np.ndarray:
     """A maximin Latin hypercube in [0, 1), randomised within each interval, of shape (agents, genes).
 
-    SMT's own maximin holds every pairwise distance (3 GB at 20,000 agents), so SMT draws the
-    candidates and `closest_pair` ranks them. Above `MOST_RANKED` agents one candidate is taken.
+    The candidates are those that SMT, the paper's library, would draw. Importing it takes as long as all the rest of
+    a first generation, and its own maximin holds every pairwise distance (3 GB at 20,000 agents). Above `MOST_RANKED`
+    agents one candidate is taken.
     """
-    if agents == 1:  # SMT fails on one sample, whose only interval is the whole range
+    if agents == 1:
         return rng.random((1, genes))
-    from smt.sampling_methods import LHS  # seconds to import, and a resumed run never needs it
-
-    # "corr" is SMT's cheap criterion that randomises within intervals, but it needs three samples.
-    draw = LHS(xlimits=np.tile([0.0, 1.0], (genes, 1)), criterion="corr" if agents > 2 else "maximin", seed=rng)
     if agents > MOST_RANKED:
-        return draw(agents)
+        return candidate(rng, agents, genes)
     best, widest = None, -1.0
     for _ in range(CANDIDATES):
-        candidate = draw(agents)
-        if (gap := closest_pair(candidate, give_up=widest)) > widest:
-            best, widest = candidate, gap
+        points = candidate(rng, agents, genes)
+        if (gap := closest_pair(points, give_up=widest)) > widest:
+            best, widest = points, gap
     return np.asarray(best)
+
+
+def candidate(rng: np.random.Generator, agents: int, genes: int) -> np.ndarray:
+    """SMT's `LHS` to the last bit, by its criterion "corr", or by "maximin" where two agents always correlate."""
+    cubes = (_any_hypercube(rng, agents, genes) for _ in range(CANDIDATES))
+    if agents == 2:
+        return max(cubes, key=lambda cube: math.dist(*cube))
+    best, least = None, np.inf
+    for cube in cubes:
+        correlation = np.atleast_2d(np.corrcoef(cube.T))
+        # As in SMT, a diagonal that rounds to just under 1 counts against a cube. Seeded runs depend on that.
+        if np.abs(correlation[correlation != 1]).max(initial=0) < least:
+            best, least = cube, np.abs(correlation - np.eye(genes)).max()
+    return np.asarray(best)
+
+
+def _any_hypercube(rng: np.random.Generator, agents: int, genes: int) -> np.ndarray:
+    edges = np.linspace(0, 1, agents + 1)[:, None]
+    points = rng.random((agents, genes))
+    points *= np.diff(edges, axis=0)
+    points += edges[:-1]
+    return rng.permuted(points, axis=0, out=points)
 
 
 def closest_pair(points: np.ndarray, give_up: float = 0.0) -> float:
