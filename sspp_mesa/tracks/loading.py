@@ -70,7 +70,7 @@ def load_recordings(
     """
     if isinstance(sources, Recordings):
         return sources
-    shared = Recording("", None, arena, arena_cm, fps, start, end)
+    shared = Recording("", None, arena, arena_cm, fps, start, end, encoding=columns.pop("encoding", None))
     listed = [sources] if isinstance(sources, str | PathLike | pd.DataFrame | Recording) else sources
     recordings = [_filled_in(each, shared) for each in listed]
     scenes: list[Scene] = []
@@ -109,7 +109,7 @@ def _filled_in(source: Source, shared: Recording) -> Recording:
     return replace(shared, **{name: value for name, value in own.items() if value is not None})
 
 
-def _read(recordings: list[Recording], read: Callable[[Path], pd.DataFrame], notes: dict) -> Iterator[_Part]:
+def _read(recordings: list[Recording], read: Callable[..., pd.DataFrame], notes: dict) -> Iterator[_Part]:
     """Each file under the shortest name that tells it from the rest. An empty one is skipped, unless all are."""
     if not recordings:
         raise InputError("There are no tracks to read. Give at least one file.")
@@ -123,7 +123,10 @@ def _read(recordings: list[Recording], read: Callable[[Path], pd.DataFrame], not
         short = recording.name or (path.name if distinct else path.absolute().relative_to(folder).as_posix())
         name = os.fsencode(short).decode(errors="backslashreplace")  # or it could be neither drawn nor written
         try:
-            yield _Part(recording, name, recording.file if isinstance(recording.file, pd.DataFrame) else read(path))
+            file = recording.file
+            yield _Part(
+                recording, name, file if isinstance(file, pd.DataFrame) else read(path, encoding=recording.encoding)
+            )
         except NoPositions:
             if (empty := empty + 1) == len(recordings):
                 raise

@@ -49,7 +49,7 @@ def read_tracks(
 
     `x`, `y`, `frame`, `time` and `individual` name columns, or number them from 1, where the header does not say.
     `keypoint` picks a body part, by default the most central that moves. `decimal` is "." or ",". `encoding` is
-    that of a text file that is not Unicode, such as "cp1252".
+    that of a text file that is not UTF-8, such as "cp1252" or "utf-16".
     """
     path = Path(path)
     try:

@@ -26,6 +26,7 @@ class Recording:
     group: str | None = None  # the tank: recordings that share it are one replicate
     individual: str | None = None  # only this animal of the file
     name: str | None = None  # the file, as the sheet writes it
+    encoding: str | None = None  # of the file's text
 
     def __post_init__(self) -> None:
         if self.arena is not None:

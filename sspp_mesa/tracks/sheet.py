@@ -23,7 +23,7 @@ from sspp_mesa.tracks.formats.workbooks import sheet_texts
 from sspp_mesa.tracks.reading import READERS, read_tracks
 from sspp_mesa.tracks.recording import Recording
 
-COLUMNS = ["file", "treatment", "arena", "arena_cm", "fps", "start", "end", "group", "individual"]
+COLUMNS = ["file", "treatment", "arena", "arena_cm", "fps", "start", "end", "group", "individual", "encoding"]
 _UNITS = {"arena_cm": ("cm",), "fps": ("fps", "hz"), "start": ("s", "sec"), "end": ("s", "sec")}  # of the numbers
 _HEADINGS = {plain(name): name for name in COLUMNS} | {
     "filename": "file",
@@ -55,7 +55,10 @@ def read_sheet(path: str | PathLike[str], encoding: str | None = None) -> list[R
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except UnicodeError:
-        raise InputError(f"{path}: it is not Unicode. Save it as CSV UTF-8, or give --encoding cp1252.") from None
+        mend = "give --encoding cp1252 or --encoding utf-16"
+        if encoding:
+            mend = 'if only the recordings are, leave out --encoding and name it in a column "encoding"'
+        raise InputError(f"{path}: it is not {encoding or 'UTF-8'} text. Save it as CSV UTF-8, or {mend}.") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the sheet's name, and that you may read it.") from None
     return list(recordings.values())
@@ -95,7 +98,7 @@ def _columns(header: list[str]) -> dict[str, int]:
             raise InputError(f'column "{heading}" has another unit. Give arena_cm in cm, and start and end in seconds.')
         if name and at.setdefault(name, i) != i:
             raise InputError(f'columns "{header[at[name]]}" and "{heading}" both give the {name}. Rename one.')
-    missing = [name for name in COLUMNS if name not in at]
+    missing = [name for name in COLUMNS[:-1] if name not in at]  # "ending" and "coding" are no slips
     for i, heading in enumerate(header):
         if i not in at.values() and (close := get_close_matches(heading.casefold(), missing, 1, 0.78)):
             raise InputError(f'it has a column "{heading}". Call it "{close[0]}", or else something less like that.')
@@ -171,7 +174,7 @@ def draft_sheet(sources: list[Path], sheet: Path, **columns: Any) -> tuple[pd.Da
     here = sheet.resolve().parent
     near = [os.path.relpath(file.resolve(), here) if file.resolve().anchor == here.anchor else file for file in files]
     table = pd.DataFrame({"file": [Path(file).as_posix() for file in near], "treatment": _treatments(files)})
-    return table.reindex(columns=COLUMNS[:-1]), skipped
+    return table.reindex(columns=COLUMNS[:-2] + ["encoding"] * bool(columns.get("encoding"))), skipped
 
 
 def _files_in(source: Path) -> list[Path]:

@@ -60,9 +60,16 @@ def test_every_way_to_save_a_table_gives_the_same_positions(read, text):
     assert rows(read(text)) == PAIR
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
 def test_windows_encodings_keep_animals_apart(read, encoding):
     assert read("frame,id,x,y\n0,Léa,1,2\n0,Lèa,3,4\n", encoding)["individual"].nunique() == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_utf_16_is_read_only_if_it_is_named(read, tmp_path, encoding):
+    with pytest.raises(InputError, match="--encoding utf-16"):
+        read("frame,id,x,y\n0,Léa,1,2\n", encoding)
+    assert read_tracks(tmp_path / "tank é.csv", encoding=encoding)["individual"].tolist() == ["Léa"]
 
 
 @pytest.mark.parametrize(

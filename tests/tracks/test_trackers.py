@@ -113,10 +113,8 @@ def test_a_slip_of_the_clock_is_refused(read, slip):
         read(ONE.assign(time=time))
 
 
-@pytest.mark.parametrize("corner", [True, False])
-def test_a_box_is_followed_at_its_centre(read, corner):
-    w, h = np.random.default_rng(0).integers(10, 40, (2, 400))
-    tracks = read(ONE.assign(x=ONE["x"] - corner * w / 2, y=ONE["y"] - corner * h / 2, w=w, h=h))
+def test_x_and_y_beside_the_size_of_a_box_are_said_to_be_perhaps_its_corner(read):
+    tracks = read(ONE.assign(w=20, h=30))
     assert paths(tracks) == approx(PATHS[:1]) and "corner" in tracks.attrs["notes"][0]
 
 

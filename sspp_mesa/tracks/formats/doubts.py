@@ -1,7 +1,6 @@
 """What the columns that were not understood could change. Each doubt becomes a question, or a note."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from sspp_mesa.tracks.formats.cells import times
 from sspp_mesa.tracks.formats.columns import Layout, plain
 
 _SAMPLE = 5000  # rows; enough to see animals that take turns
-_BOX_SIZES = (("w", "h"), ("width", "height"))
+_BOX_SIZES = ({"w", "h"}, {"width", "height"})
 
 
 def check_one_animal(body: pd.DataFrame, columns: dict[int, Any], layout: Layout, names: list[str]) -> None:
@@ -77,32 +76,12 @@ def _repeats(cells: pd.Series, path: np.ndarray) -> bool:
     return bool(np.abs(path[tick:] - path[:-tick]).mean() < 1.3 * np.abs(np.diff(path)).mean())
 
 
-def box_columns(layout: Layout, names: list[str]) -> list[int]:
-    """The columns of a box's width and height, if the table has them beside a bare x and y."""
-    at = {plain(name): i for i, name in enumerate(names)}
-    bare = [plain(names[point.x]) for point in layout.points] == ["x"]
-    return next(([at[wide], at[high]] for wide, high in _BOX_SIZES if bare and wide in at and high in at), [])
-
-
-def centre_boxes(columns: dict[int, Any], layout: Layout, sizes: list[np.ndarray]) -> Layout:
-    """Move x and y to the box's centre if they are plainly its corner, which shakes as the box changes size."""
-    point, who = layout.points[0], layout.roles.get("individual")
-    order = slice(None) if who is None else np.argsort(columns[who].codes, kind="stable")
-    given = columns[point.x] + 1j * columns[point.y]
-    centre = given + (sizes[0] + 1j * sizes[1]) / 2
-    before, after = (pd.Series(np.abs(np.diff(path[order], 2))).median() for path in (given, centre))
-    if after < 0.8 * before:
-        columns[point.x], columns[point.y] = centre.real, centre.imag
-        note = "x and y move as the corner of a box does, so the box's centre is followed."
-    else:
-        note = "x and y are followed as they are. If they are a box's corner, the path is that of the corner."
-    return replace(layout, notes=(*layout.notes, note))
-
-
-def depth_notes(layout: Layout, names: list[str]) -> Iterator[str]:
-    """A note if the positions have a third coordinate."""
+def unused_notes(layout: Layout, names: list[str]) -> Iterator[str]:
+    """A note if the positions have a third coordinate, or the size of a box."""
     x, y = (plain(names[i]) for i in (layout.points[0].x, layout.points[0].y))
     depth = "".join("z" if (a, b) == ("x", "y") else a for a, b in zip(x, y, strict=False))
+    if x == "x" and any(size <= set(map(plain, names)) for size in _BOX_SIZES):
+        yield "x and y are followed as they are. If they are a box's corner, the path is that of the corner."
     for name in names:
         if depth != x and plain(name) == depth:
             yield f'Column "{name}" is ignored: distances and turns are those in the plane of x and y.'

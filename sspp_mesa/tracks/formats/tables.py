@@ -1,6 +1,5 @@
 """The body of a text table, which pandas reads once the header is found."""
 
-import json
 import re
 import warnings
 from collections import deque
@@ -15,7 +14,7 @@ from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.formats.cells import LOST, check_mark, decimal_mark, is_clock, is_number, numbers, times
 from sspp_mesa.tracks.formats.clocks import across_days
 from sspp_mesa.tracks.formats.columns import Choices, Layout
-from sspp_mesa.tracks.formats.doubts import box_columns, centre_boxes, check_one_animal, depth_notes
+from sspp_mesa.tracks.formats.doubts import check_one_animal, unused_notes
 from sspp_mesa.tracks.formats.heads import DELIMITERS, Head, find_head
 from sspp_mesa.tracks.formats.positions import gather
 
@@ -24,11 +23,9 @@ SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 def open_text(path: Path, encoding: str | None, errors: str = "strict") -> TextIO:
-    """By default, in the Unicode encoding that the file's first bytes announce."""
-    with path.open("rb") as file:
-        start = file.read(4)
+    """By default as UTF-8, with or without Excel's mark."""
     try:
-        return path.open(encoding=encoding or json.detect_encoding(start), errors=errors)
+        return path.open(encoding=encoding or "utf-8-sig", errors=errors)
     except LookupError:
         raise InputError(f'"{encoding}" is not an encoding. Try --encoding utf-8, utf-16 or cp1252.') from None
 
@@ -38,18 +35,19 @@ def read_text(path: Path, choices: Choices) -> pd.DataFrame:
         with open_text(path, choices.encoding, "backslashreplace") as text:
             return read_body(text, find_head(text, choices), choices)
     except UnicodeError:
-        raise InputError("its text is in another encoding. Name that with --encoding, such as cp1252.") from None
+        raise InputError(
+            "its text is in another encoding. Name that with --encoding, such as cp1252 or utf-16-le."
+        ) from None
 
 
 def read_body(text: TextIO, head: Head, choices: Choices) -> pd.DataFrame:
     """The positions below `head`."""
     layout, names = head.layout, head.names
-    box = box_columns(layout, names) if choices.x is None else []
     measured = {*layout.places, layout.roles.get("time")}
     sampled = (cell for row in head.sample[:50] for i, cell in enumerate(row) if i in measured)
     _check_widths(head)
     decimal = choices.decimal or decimal_mark(sampled, head.delimiter)
-    body = _without_spacers(_parse(text, head, box, decimal), layout, text)
+    body = _without_spacers(_parse(text, head, decimal), layout, text)
 
     columns: dict[int, Any] = {column: body[column].array for column in layout.labels}
     if (time := layout.roles.get("time")) is not None:
@@ -69,9 +67,7 @@ def read_body(text: TextIO, head: Head, choices: Choices) -> pd.DataFrame:
                 check_mark(body[column], names[column], decimal)
             columns[column] = numbers(body[column], names[column], decimal)
     check_one_animal(body, columns, layout, names)
-    if box:
-        layout = centre_boxes(columns, layout, [numbers(body[i], names[i], decimal) for i in box])
-    return gather(columns, replace(layout, notes=(*layout.notes, *depth_notes(layout, names))), choices)
+    return gather(columns, replace(layout, notes=(*layout.notes, *unused_notes(layout, names))), choices)
 
 
 def _check_widths(head: Head) -> None:
@@ -83,13 +79,13 @@ def _check_widths(head: Head) -> None:
             )
 
 
-def _parse(text: TextIO, head: Head, also: list[int], decimal: str | None) -> pd.DataFrame:
-    """The rows of data, with columns numbered from 0. Of a wide table, only the layout's and `also`."""
+def _parse(text: TextIO, head: Head, decimal: str | None) -> pd.DataFrame:
+    """The rows of data, with columns numbered from 0. Of a wide table, only the layout's."""
     text.seek(0)
     for _ in range(head.lines):
         text.readline()
     layout = head.layout
-    labels, used = layout.labels, sorted({*layout.columns, *also})
+    labels, used = layout.labels, layout.columns
     untimed = len(layout.points) == 1 and not {"frame", "time"} & layout.roles.keys()  # any column may be its clock
     # Categories are faster than text, but newer pandas turns them into numbers, which would make 007 and 7 one.
     cells = ((i, row[i]) for row in head.sample for i in labels if i < len(row))
