@@ -13,18 +13,20 @@ import pandas as pd
 
 from benchmarks.timing import run_command
 from sspp_mesa.analysis.treatments import compare_treatments
-from sspp_mesa.animals.activity import measure_activity
 from sspp_mesa.animals.sample_study import ARENA, simulate_tank
-from sspp_mesa.tracks.loading import load_recordings
+from sspp_mesa.animals.study import measure_study
+from sspp_mesa.tracks.recording import Recording
 
 STUDIES, TANKS = 1000, 300  # each study draws its tanks from those that were simulated
 
 
-def measured_tanks(rng: np.random.Generator, speed: float) -> tuple[pd.DataFrame, list[str]]:
-    tanks = [simulate_tank(rng, 4, 1500, speed) for _ in range(TANKS)]
-    recordings = load_recordings(tanks, ARENA, arena_cm=30, fps=25)
-    activity = measure_activity(recordings, [0.1] * TANKS)
-    return activity.animals.assign(group=recordings.animals["scene"]), list(activity.units.compared)
+def measured_tanks(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """The animals of the usual tanks and of the faster ones, each with its tank's number; and the measures."""
+    tanks = [Recording(simulate_tank(rng, 4, 3000, speed), str(speed)) for speed in (1, 1.5) for _ in range(TANKS)]
+    study = measure_study(tanks, arena=ARENA, arena_cm=30, fps=25)
+    animals = study.individuals.assign(group=pd.factorize(study.individuals["group"])[0] % TANKS)
+    usual, faster = (own for _, own in animals.groupby("treatment"))
+    return usual, faster, list(study.activity.units.compared)
 
 
 def share_different(a: pd.DataFrame, b: pd.DataFrame, measures: list[str], tanks: int, by: str) -> pd.Series:
@@ -39,8 +41,7 @@ def share_different(a: pd.DataFrame, b: pd.DataFrame, measures: list[str], tanks
 
 
 def error_rates() -> None:
-    rng = np.random.default_rng(0)
-    (usual, measures), (faster, _) = measured_tanks(rng, 1), measured_tanks(rng, 1.5)
+    usual, faster, measures = measured_tanks(np.random.default_rng(0))
     cases = {f"no effect, {tanks} tanks each": (usual, tanks, "tank") for tanks in (3, 5, 10)}
     cases["no effect, 5 tanks each, animals taken as independent"] = (usual, 5, "animal")
     cases["speed × 1.5, 5 tanks each"] = (faster, 5, "tank")

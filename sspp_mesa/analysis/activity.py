@@ -3,23 +3,21 @@
 import numpy as np
 import pandas as pd
 
-NEAR_WALL = 0.2  # of R
 STILL_WINDOW = 1.0  # seconds; jitter from frame to frame gets nowhere in that long
 
 
 def activity_rows(
-    path: np.ndarray, clock: np.ndarray, starts: np.ndarray, wall_distance: np.ndarray, still: float | None
+    path: np.ndarray, clock: np.ndarray, starts: np.ndarray, near: np.ndarray, still: float | None
 ) -> pd.DataFrame:
     """A row for each position, whose sums over any stretch are that stretch's measures.
 
-    `path` is x + iy, `starts` the first row of each unbroken piece, and `wall_distance` a share of R. A row has the
+    `path` is x + iy, `starts` the first row of each unbroken piece, and `near` 1 near the wall, else 0. A row has the
     `distance` and `time` to the next position, which are 0 before a gap, and that time if it was `time_still`, slower
     than `still`, or `time_near`. `near` and `positions` count positions. What cannot be known is NaN.
     """
     linked = np.ones(len(path), bool)
     linked[starts - 1] = False  # the last row of each piece, and so of the whole
     time = np.where(linked, np.diff(clock, append=0), 0)
-    near = np.where(np.isnan(wall_distance), np.nan, wall_distance < NEAR_WALL)
     rows = {
         "positions": np.ones(len(path)),
         "distance": np.where(linked, np.abs(np.diff(path, append=0)), 0),

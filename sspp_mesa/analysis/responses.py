@@ -10,6 +10,7 @@ import pandas as pd
 
 from sspp_mesa.analysis.tables import bin_of, centres, complete, ratio
 from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.blas import one_blas_thread
 
 RINGS = 10
 # Where a rule may bend, in radians. A school's relative headings are small, so theirs crowd near 0.
@@ -19,10 +20,11 @@ _HEADING_KNOTS = np.array([0, 0.1, 0.2, 0.4, 0.8, 1.6], np.float32)
 PARTS = {"attraction": slice(1, 14), "alignment": slice(14, 27)}
 _TERMS = 27
 _LEAST = 100  # turns in a ring
-_BLOCKS = 20  # stretches of the record, for the jackknife
+BLOCKS = 20  # stretches of the record, for the jackknife
 _NEEDED = ("distance", "bearing", "relative_heading", "turn")
 
 
+@one_blas_thread()  # more only wait for each other on matrices this small
 def neighbour_responses(
     pairs: pd.DataFrame, null: pd.DataFrame | None = None, reach: float | None = None, bins: int = RINGS
 ) -> pd.DataFrame:
@@ -41,12 +43,13 @@ def neighbour_responses(
         # Successive turns are not independent, so the error comes from leaving out long stretches of the record.
         others = _strengths(whole[:, None] - products)
         strength = np.where(whole[:, 0, 0] >= _LEAST, _strengths(whole), np.nan)
-        error = np.where(np.isnan(strength), np.nan, np.sqrt((_BLOCKS - 1) * others.var(axis=-1)))
+        error = np.where(np.isnan(strength), np.nan, np.sqrt((BLOCKS - 1) * others.var(axis=-1)))
         table[f"{prefix}count"] = np.tile(whole[:, 0, 0].astype(int), len(PARTS))
         table[f"{prefix}strength"], table[f"{prefix}error"] = strength.ravel(), error.ravel()
     return table
 
 
+@one_blas_thread()
 def part_of_turns(pairs: pd.DataFrame, part: str, reach: float, bins: int = RINGS) -> np.ndarray:
     """Each turn, less all that the fit puts down to anything but `part`. NaN where there is no fit."""
     whole = _products(pairs, reach, bins).sum(axis=1)
@@ -113,12 +116,12 @@ def _members(label: np.ndarray, count: int) -> list[np.ndarray]:
 def _products(pairs: pd.DataFrame, reach: float, bins: int) -> np.ndarray:
     """The summed products of the terms and, last, the turn: (rings, blocks, terms + 1, terms + 1)."""
     _, (distance, bearing, relative, turn) = complete(pairs, *_NEEDED)
-    cell = _ring(distance, reach, bins) * _BLOCKS + np.arange(len(turn)) * _BLOCKS // max(len(turn), 1)
-    products = np.zeros((bins * _BLOCKS, _TERMS + 1, _TERMS + 1))
-    for at, some in enumerate(_members(cell, bins * _BLOCKS)):
+    cell = _ring(distance, reach, bins) * BLOCKS + np.arange(len(turn)) * BLOCKS // max(len(turn), 1)
+    products = np.zeros((bins * BLOCKS, _TERMS + 1, _TERMS + 1))
+    for at, some in enumerate(_members(cell, bins * BLOCKS)):
         values = np.vstack([_terms(bearing[some], relative[some]), turn[some]], dtype=float)
         products[at] = values @ values.T
-    return products.reshape(bins, _BLOCKS, _TERMS + 1, _TERMS + 1)
+    return products.reshape(bins, BLOCKS, _TERMS + 1, _TERMS + 1)
 
 
 def _inverse(products: np.ndarray) -> np.ndarray:

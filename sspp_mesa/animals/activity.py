@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from sspp_mesa.analysis.activity import NEAR_WALL, activity_rows
+from sspp_mesa.analysis.activity import activity_rows
 from sspp_mesa.analysis.animals import LEAST
 from sspp_mesa.errors import InputError
 from sspp_mesa.tracks import limits
 from sspp_mesa.tracks.cleaning import individual_rows
 from sspp_mesa.tracks.loading import Recordings
 from sspp_mesa.tracks.scenes import Scene
-from sspp_mesa.tracks.tanks import RADIUS
+from sspp_mesa.tracks.tanks import NEAR_WALL, RADIUS
 
 STILL = 0.02  # R a second
 _MOST_BINS = 2_000_000  # over all animals
@@ -40,7 +40,13 @@ class Units:
             "still_share": "Share of time still",
             "near_wall_share": "Share of time near the wall",
             "turn_away_deg": "Turn away from the wall (°)",
+            "strength_deg": "Equation 2.1's strength (°)",
+            "polarisation": "Polarisation",
         }
+
+    def measured_in(self, table: pd.DataFrame) -> dict[str, str]:
+        """Those of `compared` that the table has any value of."""
+        return {name: title for name, title in self.compared.items() if name in table and table[name].notna().any()}
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,11 @@ class Activity:
     units: Units
     bin_width: float
     still: float | None  # the speed under which an animal is still; None with no seconds
+
+    def bins_of(self, scene: Scene, rows: slice, frames: np.ndarray) -> np.ndarray:
+        """The number of the bin that holds each of these frames, for the animal in those rows of the scene."""
+        clock = _clock(scene, self.units.time == "s")[rows]
+        return _bin(np.interp(frames, scene.tracks["frame"].to_numpy()[rows], clock), self.bin_width)
 
 
 def measure_activity(
@@ -75,15 +86,11 @@ def measure_activity(
         sizes = [rows.stop - rows.start for rows in individual_rows(scene.tracks)]
         animal = np.arange(before, before := before + len(sizes)).repeat(sizes)
         rows = _rows(scene, clock, scale, still if timed else None, step)
-        parts.append(
-            rows.groupby(animal * bins + (np.nan_to_num(clock) / width + 1e-9).astype(int).clip(max=bins - 1)).sum(
-                min_count=1
-            )
-        )
+        parts.append(rows.groupby(animal * bins + _bin(clock, width).clip(max=bins - 1)).sum(min_count=1))
     sums = pd.concat(parts)
     animal, number = np.divmod(sums.index.to_numpy(), bins)
     when = {f"start_{units.times}": number * width, f"end_{units.times}": (number + 1) * width}
-    binned = pd.DataFrame({"animal": animal} | when).join(_measures(sums.reset_index(drop=True), units))
+    binned = pd.DataFrame({"animal": animal, "bin": number} | when).join(_measures(sums.reset_index(drop=True), units))
     whole = _measures(sums.groupby(animal).sum(min_count=1), units)
     return Activity(whole, binned[sums["time"].to_numpy() > 0], units, width, still if timed else None)
 
@@ -92,6 +99,10 @@ def _clock(scene: Scene, timed: bool) -> np.ndarray:
     if not timed:
         return scene.tracks["frame"].to_numpy(float) - scene.tracks["frame"].min()
     return scene.tracks["seconds"].to_numpy() if "seconds" in scene.tracks else np.full(len(scene.tracks), np.nan)
+
+
+def _bin(clock: np.ndarray, width: float) -> np.ndarray:
+    return (np.nan_to_num(clock) / width + 1e-9).astype(int)
 
 
 def _round_width(longest: float) -> float:
@@ -104,9 +115,9 @@ def _round_width(longest: float) -> float:
 def _rows(scene: Scene, clock: np.ndarray, scale: float, still: float | None, step: float | None) -> pd.DataFrame:
     """`activity_rows`, with the turns away from the wall that were made at each."""
     path = (scene.tracks["x"].to_numpy(float) + 1j * scene.tracks["y"].to_numpy(float)) * np.nan_to_num(scale)
-    wall_distance = scene.wall_distance * (1 if scene.has_wall else np.nan)
+    near = (scene.depth < NEAR_WALL) * (1.0 if scene.has_wall else np.nan)
     known = np.isfinite(scale) and np.isfinite(clock[0])
-    rows = activity_rows(path, np.nan_to_num(clock), scene.trail.starts, wall_distance, still if known else None)
+    rows = activity_rows(path, np.nan_to_num(clock), scene.trail.starts, near, still if known else None)
     rows["distance"] *= 1 if np.isfinite(scale) else np.nan
     rows[["time", "time_near"]] *= 1 if np.isfinite(clock[0]) else np.nan
     turns = scene.sensed(scene.trail.steps(step))
@@ -117,7 +128,7 @@ def _rows(scene: Scene, clock: np.ndarray, scale: float, still: float | None, st
 
 
 def _measures(sums: pd.DataFrame, units: Units) -> pd.DataFrame:
-    distance, speed, still, near, turn = units.compared
+    distance, speed, still, near, turn, *_ = units.compared
     time = sums["time"].where(sums["time"] > 0)
     return pd.DataFrame(
         {

@@ -59,6 +59,8 @@ class Measurement:
     tables: dict[str, pd.DataFrame]  # those of `PATH_TABLES`: pooled, then by individual
     fits: HeldOutFits | None
     groups: pd.DataFrame
+    clear: pd.DataFrame  # the `clear_turns`, to which rules are fitted
+    rules: dict[str, WallRule | None]  # each fitted individual's
 
     def __repr__(self) -> str:
         from sspp_mesa.animals.words import headline
@@ -121,8 +123,8 @@ def measure_tracks(
 
     `step` is a share of the arena's radius or half-width, or "kicks". `body_length` is in the files' units, and
     lets neighbour distances be compared with the evolved schools'. `reading` may have `arena` (as `--arena` takes
-    it), `y_down`, `clean`, and the options of `read_tracks` and `clean_tracks`. Only the 50 longest paths get fits
-    and tables of their own, unless `full`.
+    it), `y_down`, `clean`, and the options of `read_tracks` and `clean_tracks`. Only the 50 longest paths get tables
+    of their own, unless `full`. So it is with fits, unless there are treatments to compare.
     """
     asked = check_step(step)
     recordings = load_recordings(sources, **reading)
@@ -137,8 +139,11 @@ def measure_tracks(
     with one_blas_thread():  # more are slower on matrices this small
         fits = held_out_fits(clear, arenas, share * RADIUS)
         nulls = baselines(scenes, in_any_order, share, fits.rule if fits else None)
-        own = clear[clear["individual"].isin(detailed["individual"].unique())].groupby("individual", observed=True)
-        rules = {name: fit_wall_rule(turns, arenas, share * RADIUS) for name, turns in own}
+        rules = dict.fromkeys(
+            (steps if recordings.animals["treatment"].nunique() > 1 else detailed)["individual"].unique()
+        )
+        for name, turns in clear[clear["individual"].isin(list(rules))].groupby("individual", observed=True):
+            rules[name] = fit_wall_rule(turns, arenas, share * RADIUS)
     return Measurement(
         recordings=recordings,
         step=share,
@@ -151,6 +156,8 @@ def measure_tracks(
         tables=_path_tables(steps, detailed),
         fits=fits,
         groups=groups,
+        clear=clear,
+        rules=rules,
     )
 
 
@@ -206,7 +213,7 @@ def _individuals(
     }
     columns = ["strength_deg", "strength_low_deg", "strength_high_deg", "length_r"]
     table = table.join(pd.DataFrame(list(fitted.values()), list(fitted), columns, float))
-    verdicts = pd.Series({name: wall_response(rules.get(name), nulls) for name in far.index}, dtype=object)
+    verdicts = pd.Series({name: wall_response(rule, nulls) for name, rule in rules.items()}, dtype=object)
     table["wall_response"] = verdicts.reindex(table.index).where(walled, NO_WALL)
     return with_units(_in_order_of(steps, table.rename_axis("individual").reset_index()))
 

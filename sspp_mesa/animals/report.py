@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from sspp_mesa.animals.measure import MOST_DETAILED, NO_WALL, PATH_TABLES, Measurement, describe_arenas
+from sspp_mesa.animals.neighbours import LEAST_TURNS, Neighbours
 from sspp_mesa.animals.units import with_units
-from sspp_mesa.animals.words import arena_doubts, reading_notes, scope, title_of, verdict
+from sspp_mesa.animals.words import arena_doubts, neighbour_findings, reading_notes, scope, title_of, verdict
 from sspp_mesa.files import replacing
 from sspp_mesa.plots import animals as figures
+from sspp_mesa.plots.arenas import arenas_figure
+from sspp_mesa.plots.neighbours import beside_evolved_figure
 from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.reports.output import Output
 from sspp_mesa.runs.storing import RUNS, folder_name
@@ -20,7 +23,8 @@ from sspp_mesa.tracks.tanks import RADIUS
 MOST_STEPS_SAVED = 50_000
 FILES = [
     *report_files(
-        "arenas wall_turns rule habits", " ".join(["files arenas wall_turns baselines individuals", *PATH_TABLES])
+        "arenas wall_turns rule habits groups neighbours",
+        " ".join(["files arenas wall_turns baselines individuals groups neighbours neighbour_maps", *PATH_TABLES]),
     ),
     "summary.json",
 ]
@@ -33,7 +37,11 @@ def output_for(command: str, names: list[str], files: Sequence[Path], out: Path 
 
 
 def write_report(
-    result: Measurement, out: str | PathLike[str], full: bool = False, opening: Callable[[Report], None] | None = None
+    result: Measurement,
+    out: str | PathLike[str],
+    full: bool = False,
+    opening: Callable[[Report], None] | None = None,
+    neighbours: Neighbours | None = None,
 ) -> Path:
     """Write `report.html`, `summary.json`, figures and tables in an empty folder, and return the page's path.
 
@@ -71,12 +79,13 @@ def write_report(
         )
         report.figure("groups", figures.groups_figure(result.groups), "Medians with 95% intervals.", result.groups)
         report.table(None, result.groups.filter(regex="(?<!_low)(?<!_high)$"))
+        _add_neighbours(report, neighbours)
     report.section(
         "Individuals", "Columns that end in r are shares of R, and in deg, degrees. A dash had too few turns."
     )
     report.table("individuals", result.individuals)
     if len(result.individuals) > MOST_DETAILED and not full:
-        report.text(f"The {MOST_DETAILED} longest paths have fits and tables of their own; --full gives them to all.")
+        report.text(f"The {MOST_DETAILED} longest paths have tables of their own; --full gives them, and fits, to all.")
     if full or len(result.steps) <= MOST_STEPS_SAVED:
         report.data("steps", with_units(result.steps), "Every turn, with what an agent would sense there.")
     else:
@@ -92,9 +101,8 @@ def add_recordings(report: Report, recordings: Recordings) -> None:
     report.text("If y points the other way, left and right swap: say so with --y-up or --y-down.")
     for doubt in arena_doubts(arenas):
         report.note(doubt)
-    shown = f" The first {figures.MOST_ARENAS} are shown." if len(arenas) > figures.MOST_ARENAS else ""
-    caption = f"The wall (solid) should hug the path, with a dashed line 0.2 R inside. Dotted is no wall.{shown}"
-    report.figure("arenas", figures.arenas_figure(recordings.scenes), caption)
+    caption = "The wall (solid) should hug the path, with a dashed line 0.2 R inside. Dotted is no wall."
+    report.figure("arenas", arenas_figure(recordings.scenes), caption)
     report.table("arenas", arenas, "R is the radius, or half the shorter side. Shares are of positions.")
     report.table("files", recordings.files, "Positions kept and dropped. No step spans a gap.")
 
@@ -124,6 +132,35 @@ def _add_rule(report: Report, result: Measurement) -> None:
             "Sufficient is within two standard errors of the best net."
         )
         report.table("fits", fits.table, caption)
+
+
+def _add_neighbours(report: Report, neighbours: Neighbours | None) -> None:
+    report.section("Attraction and alignment")
+    if neighbours is None:
+        report.text(
+            f"Too few: these maps need {LEAST_TURNS} turns made with a neighbour, and over 0.2 R from the wall."
+        )
+        return
+    report.text(
+        "Attraction is the part of a turn that depends on which side the nearest neighbour is, and alignment the part "
+        "that depends on which way it heads. Steps within 0.2 R of the wall are left out. Animals that only share a "
+        "tank can seem to attract each other, so trust only what differs from shuffled partners: the same tank mates, "
+        "half the recording later. Intervals describe these recordings, and do not compare treatments.",
+        "The evolved groups are as large, up to 50, and are measured at about the same step, with no hunter present. "
+        '"hunter" evolved under one and schools, and "safe" evolved with none and does not.',
+    )
+    for line in neighbour_findings(neighbours):
+        report.note(line)
+    caption = (
+        "Blue on the left and red on the right is a turn towards the neighbour, or to head its way. Grey cells have "
+        "too few turns. Bars are 95% intervals. In the table, a row with no distance is the mean over all."
+    )
+    report.figure(
+        "neighbours", beside_evolved_figure(neighbours.responses, neighbours.maps), caption, neighbours.responses
+    )
+    report.data(
+        "neighbour_maps", neighbours.maps, "The mean turn in each cell, with real and shuffled (null) partners."
+    )
 
 
 def _add_habits(report: Report, result: Measurement) -> None:

@@ -11,8 +11,12 @@ import pandas as pd
 from sspp_mesa.analysis.treatments import compare_treatments
 from sspp_mesa.animals.activity import Activity, measure_activity
 from sspp_mesa.animals.measure import Measurement, measure_tracks
+from sspp_mesa.animals.neighbours import Neighbours, measure_neighbours
+from sspp_mesa.animals.wall_bins import strengths_in_bins
 from sspp_mesa.errors import InputError
+from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.runs.display import summary_html
+from sspp_mesa.tracks.cleaning import individual_rows
 from sspp_mesa.tracks.loading import Recordings, Source, load_recordings, some_of
 from sspp_mesa.tracks.scenes import LONGEST_STEP, SHORTEST_STEP, check_step
 from sspp_mesa.tracks.sheet import read_sheet
@@ -26,6 +30,7 @@ class Study:
     notes: list[str]  # what could mislead
     activity: Activity
     measurement: Measurement  # the wall response of all animals together
+    neighbours: Neighbours | None  # attraction and alignment, where there are groups
 
     def __repr__(self) -> str:
         return f"<{self.heading}>"
@@ -65,16 +70,39 @@ def measure_study(
     measurement = measure_tracks(recordings, float(np.median(np.array(steps))) if length else step, body_length, full)
     who = _names(recordings)
     animals = who.join(activity.animals)
-    comparisons = compare_treatments(animals, [name for name in activity.units.compared if animals[name].notna().any()])
     fitted = measurement.individuals.astype({"individual": str}).set_index("individual")
+    animals = animals.join(fitted.drop(columns=animals.columns, errors="ignore"), "individual")
+    if len(measurement.groups):
+        tracked = measurement.groups[measurement.groups["kind"] == "tracked"].set_index("group")["polarisation"]
+        animals["polarisation"] = tracked.reindex(
+            [recordings.scenes[i].name for i in recordings.animals["scene"]]
+        ).array
+    bins = activity.bins.join(_strengths(measurement, activity, who["individual"]), ["animal", "bin"])
     return Study(
-        individuals=animals.join(fitted.drop(columns=animals.columns, errors="ignore"), "individual"),
-        bins=who.join(activity.bins.set_index("animal"), how="inner").reset_index(drop=True),
-        comparisons=comparisons,
+        individuals=animals,
+        bins=who.join(bins.drop(columns="bin").set_index("animal"), how="inner").reset_index(drop=True),
+        comparisons=compare_treatments(animals, list(activity.units.measured_in(animals))),
         notes=_notes(recordings, animals, activity, steps),
         activity=activity,
         measurement=measurement,
+        neighbours=measure_neighbours(recordings, measurement.steps, measurement.step, body_length),
     )
+
+
+@one_blas_thread()
+def _strengths(measurement: Measurement, activity: Activity, names: pd.Series) -> pd.Series:
+    """`strengths_in_bins` of every animal that has a rule, by its number and the bin's."""
+    scenes = measurement.recordings.scenes
+    found: dict[tuple[int, int], float] = {}
+    arenas = [scene.tank.in_model(scene.y_down).model_arena for scene in scenes]
+    rows_of = measurement.clear.groupby("individual", observed=True).indices
+    animals = ((scene, rows) for scene in scenes for rows in individual_rows(scene.tracks))
+    for animal, (name, (scene, rows)) in enumerate(zip(names, animals, strict=True)):
+        if rule := measurement.rules.get(name):
+            turns = measurement.clear.iloc[rows_of[name]]
+            bins = activity.bins_of(scene, rows, turns["frame"].to_numpy())
+            found |= {(animal, number): value for number, value in strengths_in_bins(rule, turns, bins, arenas).items()}
+    return pd.Series(found, pd.MultiIndex.from_tuples(list(found), names=["animal", "bin"]), float, "strength_deg")
 
 
 def _centimetres(step: float | str) -> float | None:
@@ -137,6 +165,15 @@ def _notes(recordings: Recordings, animals: pd.DataFrame, activity: Activity, st
                 f'"{rates.idxmax()}" has {rates.max():.3g} positions a second and "{rates.idxmin()}" '
                 f"{rates.min():.3g}. More positions give a longer path, which may pass for an effect on distance."
             )
+    if compared and 0 < (unfitted := animals["strength_deg"].isna().sum()) < len(animals):
+        notes.append(
+            f"{unfitted} animal(s) have no strength, and no part in its comparison. They may be unlike the rest."
+        )
+    if compared and "polarisation" in animals:
+        scene = recordings.animals["scene"]
+        sizes = scene.map(scene.value_counts())[animals["polarisation"].notna()].groupby(animals["treatment"]).mean()
+        if sizes.max() > 1.1 * sizes.min():
+            notes.append("The treatments' groups differ in size, and a smaller group is more polarised by chance.")
     if steps[0] is not None and np.ptp(np.array(steps)) > 0.01 * steps[0]:
         notes.append("The step in cm serves turn_away_deg. The fits and pooled tables use its median share of R.")
     return notes

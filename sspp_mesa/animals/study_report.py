@@ -11,13 +11,13 @@ from sspp_mesa.plots.page import Report, report_files
 from sspp_mesa.plots.treatments import bins_figure, treatments_figure
 
 FILES = [*tracks_report.FILES, *report_files("treatments bins", "comparisons bins")[1:]]
-_MOST_SAID = 15  # comparisons
+_MOST_SAID = 21  # comparisons
 
 
 def write_study(study: Study, out: str | PathLike[str], full: bool = False) -> Path:
     """As `write_report`, with the study's own sections first, and its columns in `individuals.csv`."""
     result = replace(study.measurement, individuals=study.individuals)
-    return tracks_report.write_report(result, out, full, partial(_add_study, study))
+    return tracks_report.write_report(result, out, full, partial(_add_study, study), study.neighbours)
 
 
 def findings(study: Study) -> list[str]:
@@ -42,7 +42,7 @@ def _signed(value: float) -> str:
 def _add_study(study: Study, report: Report) -> None:
     activity, animals = study.activity, study.individuals
     units = activity.units
-    titles = {name: title for name, title in units.compared.items() if animals[name].notna().any()}
+    titles = units.measured_in(animals)
     speed = f"{units.length.replace('_', ' ')} a second"
     still = f" An animal is still while it gets under {activity.still:g} {speed}." if activity.still else ""
     report.section(
@@ -65,10 +65,11 @@ def _add_study(study: Study, report: Report) -> None:
         report.figure("treatments", treatments_figure(animals, titles), caption)
     else:
         report.table(None, animals[["individual", *titles]])
-    over_time = {name: title for name, title in titles.items() if not name.startswith("distance")}
+    often = study.bins.loc[:, study.bins.notna().mean() >= 0.25]  # a few stray bins would pass for a trend
+    over_time = {name: title for name, title in units.measured_in(often).items() if not name.startswith("distance")}
     caption = f"In bins of {activity.bin_width:g} {units.times}."
     if over_time and len(study.bins) and (several or units.time == "s"):
-        caption += " Thin lines are animals, and thick ones are means over tanks."
+        caption += " Thin lines are animals, and thick ones are means over tanks. Longer bins show more measures."
         report.figure("bins", bins_figure(study.bins, over_time, units.times), caption, study.bins)
     else:
         report.data("bins", study.bins, caption)

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from sspp_mesa.analysis.animals import LEAST_REPLICATES
+from sspp_mesa.analysis.animals import LEAST_REPLICATES, TOO_FEW
 from sspp_mesa.animals.measure import NO_WALL, Measurement
+from sspp_mesa.animals.neighbours import Neighbours
 from sspp_mesa.animals.nulls import AVOIDS, DRAWN, NOT_SHOWN
 from sspp_mesa.tracks.loading import Recordings
 
@@ -45,6 +46,27 @@ def scope(result: Measurement) -> str:
     if tanks >= LEAST_REPLICATES:
         return f"Pooled intervals take the {tanks} tanks as the replicates, not the animals in them."
     return "With under three tanks, pooled intervals describe only these recordings, not other animals like them."
+
+
+def neighbour_findings(neighbours: Neighbours | None) -> list[str]:
+    """A line for each treatment and part of the turn, with its mean and where each effect is strongest."""
+    if neighbours is None:
+        return []
+    rows, lines = neighbours.responses.query("kind == 'tracked'"), []
+    distance, unit = f"distance_{neighbours.unit}", "R" if neighbours.unit == "r" else neighbours.unit
+    for (name, part), own in rows.groupby(["name", "part"], sort=False):
+        mean, shown = own.iloc[0], own[~own["verdict"].isin([NOT_SHOWN, TOO_FEW])]
+        effects = []
+        for effect, where in shown.groupby("verdict", sort=False):
+            sizes = where.dropna(subset=distance).set_index(distance)["strength_deg"].abs()
+            effects.append(f"{effect}, most at {sizes.idxmax():.2g} {unit}" if len(sizes) else effect)
+        size = f"{mean['strength_deg']:+.1f}° a step ({mean['low_deg']:+.1f} to {mean['high_deg']:+.1f})"
+        null = f", against {mean['null_strength_deg']:+.1f}° for shuffled partners" * bool(
+            pd.notna(mean["null_strength_deg"])
+        )
+        said = "too few turns" if mean["verdict"] == TOO_FEW else f"{size}{null}: {'; '.join(effects) or NOT_SHOWN}"
+        lines.append(f"{part.capitalize()}, {name}: {said}.")
+    return lines
 
 
 def title_of(recordings: Recordings) -> str:

@@ -35,7 +35,7 @@ _READING = (
         for role in ("x", "y", "frame", "time", "individual")
     ),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it is ambiguous."),
-    click.option("--encoding", metavar="NAME", help="Of text that is not Unicode, such as cp1252."),
+    click.option("--encoding", metavar="NAME", help="Of text that is not UTF-8, such as cp1252 or utf-16."),
     click.option("--together", is_flag=True, help="The files are the animals of one video, a file each."),
     click.option("--fill-gaps", default=0, metavar="FRAMES", help="Bridge gaps up to this long with straight lines."),
     click.option("--smooth", default=1, metavar="POSITIONS", help="Average the path over this odd number."),
@@ -148,7 +148,7 @@ def command(
     from sspp_mesa.animals.report import output_for
     from sspp_mesa.animals.study import measure_study
     from sspp_mesa.animals.study_report import FILES, findings, write_study
-    from sspp_mesa.animals.words import arena_doubts, headline, reading_notes
+    from sspp_mesa.animals.words import arena_doubts, headline, neighbour_findings, reading_notes
     from sspp_mesa.tracks.sheet import read_sheet
 
     rows = read_sheet(sheet, reading["encoding"]) if sheet else []
@@ -161,6 +161,6 @@ def command(
     arenas = [f"{row.recording}: arena {row.arena} ({row.source})." for row in result.arenas.head(12).itertuples()]
     for line in (*reading_notes(result.recordings), *arenas, *arena_doubts(result.arenas), headline(result)):
         click.echo(line)
-    for line in (*study.notes, *findings(study)):
+    for line in (*neighbour_findings(study.neighbours), *study.notes, *findings(study)):
         click.echo(line)
     click.echo(f"Report: {output.folder / page.name}")

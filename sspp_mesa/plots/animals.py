@@ -1,10 +1,7 @@
 """Figures of real animals."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 import pandas as pd
-import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -12,41 +9,11 @@ from sspp_mesa.analysis.tables import REACH
 from sspp_mesa.analysis.wall_rule import AHEAD, MARGIN, HeldOutFits
 from sspp_mesa.plots.maps import draw_presence, draw_rule, turn_limit
 from sspp_mesa.plots.panels import draw_histogram
-from sspp_mesa.plots.style import COLOURS, GREY, add_legend, new_figure, new_panels, plain, set_title
+from sspp_mesa.plots.style import COLOURS, GREY, add_legend, new_figure, new_panels, plain
 
-if TYPE_CHECKING:
-    from sspp_mesa.tracks.scenes import Scene
-
-MOST_ARENAS = 24
-_MOST_JOINED, _MOST_DOTS = 100_000, 30_000  # positions in the whole figure
-_MOST_ANIMALS = 16
+_MOST_NAMED = 40  # rows of a figure; more are drawn closer together, and only the tables name them
 _LEAST_SHOWN = 30  # turns on one side, for an animal to get a row of its own
-
-
-def arenas_figure(scenes: list["Scene"]) -> Figure:
-    """Each arena over its paths, the way up that it was taken to be."""
-    scenes = scenes[:MOST_ARENAS]
-    figure, axes = new_panels(len(scenes), 4, (5.6, 5.0) if len(scenes) == 1 else (3.6, 3.3))
-    for ax, scene in zip(axes, scenes, strict=True):
-        x, y = (scene.tracks[axis].to_numpy(float) for axis in "xy")
-        if len(x) <= min(_MOST_JOINED / len(scenes), _MOST_DOTS):
-            broken = (np.insert(axis, scene.trail.starts, np.nan) for axis in (x, y))
-            ax.plot(*broken, color=COLOURS[0], linewidth=0.4, alpha=0.7)
-        else:
-            every = -(-len(x) * len(scenes) // _MOST_DOTS)
-            alone = len(scenes) == 1  # each rasterised artist takes a whole page of pixels
-            ax.plot(x[::every], y[::every], ".", color=COLOURS[0], markersize=1.5, markeredgewidth=0, rasterized=alone)
-        outline = scene.tank.outline
-        if scene.has_wall:
-            _draw_edges(ax, outline, color=COLOURS[5], linewidth=1.8)
-            _draw_edges(ax, outline.buffer(-0.2 * scene.tank.radius), color=COLOURS[5], linewidth=1, linestyle="--")
-        else:
-            _draw_edges(ax, outline, color=GREY, linewidth=1, linestyle=":")
-        ax.set(aspect="equal", xlabel="x (the file's units)", ylabel=f"y, {'down' if scene.y_down else 'up'}")
-        ax.yaxis.set_inverted(scene.y_down)
-        kind = f"{scene.tank.shape}, {scene.tank.source}".replace(", file", ", from the file")
-        set_title(ax, f"{scene.name}\n{kind if scene.has_wall else 'no wall seen'}")
-    return figure
+_SMALL: dict = {"markersize": 2.5, "elinewidth": 0.5}
 
 
 def wall_turns_figure(turns: pd.DataFrame, baselines: pd.DataFrame) -> Figure:
@@ -54,20 +21,21 @@ def wall_turns_figure(turns: pd.DataFrame, baselines: pd.DataFrame) -> Figure:
     enough = (turns["turns"] >= _LEAST_SHOWN).groupby(turns["individual"]).transform("any")
     turns = turns[turns["individual"].isna() | enough.fillna(True).astype(bool)]
     names = turns["individual"].fillna("all animals").astype(str).to_numpy()[::2]
-    names = names[: 1 if len(names) <= 2 else _MOST_ANIMALS + 1]
-    figure, ((ax,),) = new_figure(panel=(7.5, 2.4 + 0.25 * len(names)))
+    names = names[:1] if len(names) <= 2 else names
+    rows_at, many = _rows_at(1, len(names) - 1), len(names) > _MOST_NAMED + 1
+    figure, ((ax,),) = new_figure(panel=(7.5, 2.4 + 0.25 * (rows_at[-1] + 1)))
     for i, (wall, colour) in enumerate((("left", "#B2182B"), ("right", "#2166AC"))):
         rows = turns[turns["wall"] == wall].head(len(names))
         error = (rows["high_deg"] - rows["turn_deg"]).fillna(0)
-        place = np.arange(len(names)) + (i - 0.5) * 0.2
-        ax.errorbar(rows["turn_deg"], place, xerr=error, fmt="os"[i], color=colour, label=f"wall on the {wall}")
+        style = {"color": colour, "label": f"wall on the {wall}", **(_SMALL if many else {})}
+        ax.errorbar(rows["turn_deg"], rows_at + (i - 0.5) * 0.2, xerr=error, fmt="os"[i], **style)
     for row, dashes in zip(baselines.itertuples(), ("-", "--", "-.", ":"), strict=True):
         if np.isfinite(turn := row.turn_away_deg):
             ax.axvline(turn, color=GREY, linestyle=dashes, linewidth=1, label=f"{row.baseline}: ±{turn:.1f}°")
             ax.axvline(-turn, color=GREY, linestyle=dashes, linewidth=1)
     ax.axvline(0, color="black", linewidth=0.6)
-    ax.set_yticks(range(len(names)), [plain(name[-30:]) for name in names])
-    ax.set(ylim=(len(names) - 0.4, -0.6), xlabel="Mean turn within 0.2 R of the wall (°): right ← 0 → left")
+    _name_rows(ax, list(names[:1]), [name[-30:] for name in names[1:]], "animals")
+    ax.set(xlabel="Mean turn within 0.2 R of the wall (°): right ← 0 → left")
     figure.legend(loc="outside upper center", ncols=3, fontsize=8, frameon=False)
     return figure
 
@@ -104,25 +72,34 @@ def habits_figure(presence: pd.DataFrame, sizes: pd.DataFrame, signed: pd.DataFr
 
 def groups_figure(groups: pd.DataFrame) -> Figure:
     """Order in the tracked groups and the evolved schools."""
-    groups = pd.concat([part.head(_MOST_ANIMALS) for _, part in groups.groupby("kind", sort=False)], ignore_index=True)
+    evolved, tracked = (groups[groups["kind"] == kind] for kind in ("evolved", "tracked"))
+    groups, rows_at = pd.concat([evolved, tracked]), _rows_at(len(evolved), len(tracked))
     titles = {"polarisation": "Polarisation", "milling": "Milling"}
     if groups["neighbour_distance_bodies"].notna().all():
         titles["neighbour_distance_bodies"] = "Nearest neighbour (bodies)"
-    figure, (axes,) = new_figure(1, len(titles), (3.7, 1.0 + 0.3 * len(groups)), sharey=True)
+    figure, (axes,) = new_figure(1, len(titles), (3.7, 1.0 + 0.3 * (rows_at[-1] + 1)), sharey=True)
     for ax, (name, title) in zip(axes, titles.items(), strict=True):
-        error = groups[[f"{name}_low", f"{name}_high"]].sub(groups[name], axis=0).abs().fillna(0)
-        colours = np.where(groups["kind"] == "tracked", COLOURS[0], COLOURS[1])
-        ax.barh(groups.index, groups[name], 0.6, xerr=error.to_numpy().T, color=colours)
-        ax.set(xlabel=title, xlim=(0, None if "distance" in name else 1))
-    labels = groups["group"].str[-30:].where(groups["kind"] == "tracked", "evolved: " + groups["group"])
-    axes[0].set_yticks(groups.index, map(plain, labels))
-    axes[0].invert_yaxis()
+        error = groups[[f"{name}_low", f"{name}_high"]].sub(groups[name], axis=0).abs().fillna(0).to_numpy().T
+        for kind, colour in (("tracked", COLOURS[0]), ("evolved", COLOURS[1])):
+            own = (groups["kind"] == kind).to_numpy()
+            style = _SMALL if own.sum() > _MOST_NAMED else {}
+            ax.errorbar(groups[name][own], rows_at[own], xerr=error[:, own], fmt="o", color=colour, **style)
+        ax.set(xlabel=title, xlim=(0, None) if "distance" in name else (-0.02, 1.02))
+    _name_rows(axes[0], list("evolved: " + evolved["group"]), list(tracked["group"].str[-30:]), "groups")
     return figure
 
 
-def _draw_edges(ax: Axes, shape: shapely.Geometry, **style: Any) -> None:
-    for ring in shapely.get_rings(shapely.get_parts(shape)):
-        ax.plot(*ring.xy, **style)
+def _rows_at(first: int, others: int) -> np.ndarray:
+    """The heights of the `first` rows, and then of the others, which never take more room than `_MOST_NAMED`."""
+    return np.append(np.arange(first), first + np.linspace(0, min(others, _MOST_NAMED) - 1, others))
+
+
+def _name_rows(ax: Axes, first: list[str], others: list[str], things: str) -> None:
+    rows_at = _rows_at(len(first), len(others))
+    ax.set_ylim(rows_at[-1] + 0.6, -0.6)
+    if len(others) > _MOST_NAMED:
+        rows_at, others = np.append(rows_at[: len(first)], np.median(rows_at)), [f"{len(others):,} {things}"]
+    ax.set_yticks(rows_at, map(plain, first + others))
 
 
 def _where_fitted(rule: pd.DataFrame, step: float) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 Left is drawn on the left, so a map of places is the view from above of an animal that heads up the page.
 """
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,12 @@ from sspp_mesa.analysis.tables import column
 from sspp_mesa.errors import InputError, suggest
 from sspp_mesa.plots.maps import add_colour_bar
 from sspp_mesa.plots.panels import draw_band
-from sspp_mesa.plots.style import COLOURS, GREY, add_legend, letter_panels, new_figure, set_title
+from sspp_mesa.plots.style import COLOURS, GREY, add_legend, blank_figure, letter_panels, new_figure, plain, set_title
 from sspp_mesa.plots.turn_colours import NO_DATA, TURN_COLOURS
 
 _TURNS = LinearSegmentedColormap.from_list("turns", TURN_COLOURS)
+_TURNS_OR_GREY = _TURNS.with_extremes(bad=NO_DATA)
+_LEFTS = (0.75, 4.05, 8.45)  # inches
 _LEAST = 20  # turns in a cell: the mean of fewer is mostly noise
 _LABELS = {
     "left": "Neighbour to the left (bodies)",
@@ -32,6 +35,7 @@ _LABELS = {
     "bearing": "Neighbour's bearing (°)\non the left  |  on the right",
     "relative_heading": "Neighbour's relative heading (°)\nheads left  |  heads right",
 }
+_ACROSS = {"attraction": "Where the neighbour is (°)", "alignment": "Which way the neighbour heads (°)"}
 _MEANINGS = {"attraction": "Turn towards it (° a step)", "alignment": "Turn to match it (° a step)"}
 
 
@@ -114,6 +118,65 @@ def neighbours_figure(pairs: pd.DataFrame, null: pd.DataFrame, reach: float | No
     return figure
 
 
+def beside_evolved_figure(responses: pd.DataFrame, maps: pd.DataFrame) -> Figure:
+    """For each part of the turn, a row for each treatment's maps and curve, and a row for the evolved groups'.
+
+    The tables are those of `sspp tracks`: `neighbours.csv` and `neighbour_maps.csv`.
+    """
+    distance = "distance_r" if "distance_r" in maps else "distance_bodies"
+    label = f"Distance ({'R' if distance == 'distance_r' else 'bodies'})"
+    tracked, evolved = (maps["name"][maps["kind"] == kind].unique() for kind in ("tracked", "evolved"))
+    rows = [[("tracked", name, "", name), ("tracked", name, "null_", "shuffled partners")] for name in tracked]
+    rows.append([("evolved", name, "", f"evolved: {name}") for name in evolved])
+    figure, axes = _fixed_grid(len(PARTS) * len(rows))
+    cells, rings = (table.groupby(["kind", "name", "part"]) for table in (maps, responses))
+    for (*map_axes, curve), (part, row) in zip(axes, product(PARTS, rows), strict=True):
+        own = maps[(maps["kind"] == row[0][0]) & (maps["turns"] >= _LEAST) & (maps["part"] == part)]
+        limit = _round_limit(own["turn_deg"].abs().quantile(0.95))
+        for ax, colour, (kind, name, prefix, title) in zip(map_axes, COLOURS, row, strict=False):
+            grid, ring = (table.get_group((kind, name, part)) for table in (cells, rings))
+            turns = grid[f"{prefix}turn_deg"].where(grid[f"{prefix}turns"] >= _LEAST).to_numpy()
+            extent = (-180, 180, 0, grid[distance].min() + grid[distance].max())
+            style: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "none", "extent": extent}
+            image = ax.imshow(
+                turns.reshape(grid[distance].nunique(), -1), _TURNS_OR_GREY, vmin=-limit, vmax=limit, **style
+            )
+            ax.set(xlim=(180, -180), xlabel=_ACROSS[part])
+            ax.set_xticks([90, 0, -90], ["90 left", "0", "90 right"])
+            set_title(ax, f"{part.capitalize()}, {title[-24:]}")
+            strength, half = ring[f"{prefix}strength_deg"], ring[f"{prefix}high_deg"] - ring[f"{prefix}strength_deg"]
+            style = {"color": GREY if prefix else colour, "markersize": 3, "elinewidth": 0.8}
+            aside = 0.01 * extent[3] * bool(prefix)  # so that both bars show
+            curve.errorbar(
+                ring[distance] + aside, strength, half, fmt="s--" if prefix else "o-", label=plain(title[-24:]), **style
+            )
+        map_axes[0].set_ylabel(label)
+        add_colour_bar(map_axes[1], image, "Turn left (°)", ticks=[-limit, 0, limit])
+        curve.axhline(0, color="black", linewidth=0.6)
+        curve.set(xlim=(0, None), xlabel=label, ylabel=_MEANINGS[part])
+        curve.spines[["top", "right"]].set_visible(False)
+        add_legend(curve, loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=2, columnspacing=1)
+    return figure
+
+
+def _fixed_grid(rows: int) -> tuple[Figure, list[list[Axes]]]:
+    """Two maps and a curve in each row. Placing them by hand saves a third of the time to draw them."""
+    width, height = 11.4, 2.6 * rows
+    figure = blank_figure(width, height)
+    figure.set_layout_engine(None)
+    axes = [
+        [
+            figure.add_axes((left / width, 1 - (2.6 * row + 2.05) / height, 2.75 / width, 1.72 / height))
+            for left in _LEFTS
+        ]
+        for row in range(rows)
+    ]
+    for ax in figure.axes:
+        ax.tick_params(labelsize=9)
+        ax.locator_params(nbins=4)
+    return figure, axes
+
+
 def _degrees(turns: pd.DataFrame, null: bool, least: int) -> np.ndarray:
     prefix = "null_" if null else ""
     return np.where(column(turns, f"{prefix}count") >= least, np.degrees(column(turns, f"{prefix}turn")), np.nan)
@@ -123,6 +186,10 @@ def _limit(*maps: pd.DataFrame, least: int = _LEAST) -> float:
     """A round number of degrees that holds all but the sharpest fiftieth of each map's cells."""
     sizes = [np.abs(_degrees(turns, False, least)) for turns in maps]
     largest = max((np.nanquantile(size, 0.98) for size in sizes if np.isfinite(size).any()), default=1)
+    return _round_limit(largest)
+
+
+def _round_limit(largest: float) -> float:
     return next((limit for limit in (0.1, 0.2, 0.4, 1, 2, 4, 6, 10, 20, 30, 60, 90, 120) if largest <= limit), 180)
 
 

@@ -70,6 +70,17 @@ class Scene:
         """Of each position, as a share of R; negative outside."""
         return self.tank.closest_wall(self.trail.x, self.trail.y, self.y_down)[0] / RADIUS
 
+    @property
+    def depth(self) -> np.ndarray:
+        """`wall_distance`, for shares of time. In an ellipse it is a share of the radius in that direction.
+
+        An ellipse is often a round tank seen at a slant, and its outer band is then the circle's: 36% of the floor.
+        """
+        if self.tank.shape != "ellipse":
+            return self.wall_distance
+        across, up = self.tank.in_model(self.y_down).measures[:2]
+        return 1 - np.hypot(self.trail.x / across - 1, self.trail.y / up - 1)
+
     @cached_property
     def has_wall(self) -> bool:
         """Whether the wall was given, or the path shows one. Any path has an outline, but only a wall is run along.
@@ -98,7 +109,7 @@ class Scene:
     @cached_property
     def description(self) -> dict[str, Any]:
         """The arena, shares of positions, and the share of the wall that they came within 0.1 R of."""
-        distance, known = self.wall_distance, 1 if self.has_wall else np.nan
+        distance, known = self.depth, 1 if self.has_wall else np.nan
         return {
             "recording": self.name,
             "arena": str(self.tank),

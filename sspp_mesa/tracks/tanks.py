@@ -16,6 +16,7 @@ from sspp_mesa.geometry.finding import closest_wall
 from sspp_mesa.tracks import limits
 
 RADIUS = 300.0  # px: every tank is scaled so that its R is that of the paper's arena
+NEAR_WALL = 0.2  # of R
 FORMS = {
     "circle": "circle:CX,CY,R",
     "rectangle": "rectangle:X0,Y0,X1,Y1",
@@ -71,6 +72,13 @@ class Tank:
         if self.shape == "polygon":
             return shapely.maximum_inscribed_circle(self.outline, self._size.max() / 1e4).length
         return float(self._size.min()) / 2
+
+    @cached_property
+    def open_water(self) -> shapely.Geometry:
+        """All that is not near the wall, as `Scene.depth` has it."""
+        if self.shape == "ellipse":
+            return shapely.affinity.scale(self.outline, 1 - NEAR_WALL, 1 - NEAR_WALL)
+        return self.outline.buffer(-NEAR_WALL * self.radius)
 
     def moved_to(self, box: Sequence[float], y_down: bool) -> "Tank":
         """This shape, given, where it fills `box`: left, bottom, right and top in this tank's model px."""

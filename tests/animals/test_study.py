@@ -6,6 +6,8 @@ import pytest
 from click.testing import CliRunner
 from pytest import approx
 
+from benchmarks.neighbours import ARENA, tracked_groups
+from sspp_mesa.analysis.fits import FishRule
 from sspp_mesa.animals.activity import measure_activity
 from sspp_mesa.animals.study import measure_study
 from sspp_mesa.cli.main import main
@@ -13,6 +15,8 @@ from sspp_mesa.errors import InputError
 from sspp_mesa.tracks.loading import load_recordings
 from sspp_mesa.tracks.recording import Recording
 from sspp_mesa.tracks.sheet import read_sheet
+from sspp_mesa.tracks.simulation import random_walks, simulate_tracker
+from sspp_mesa.tracks.tanks import Tank
 
 FLIES = Path(__file__).parents[3] / "shared" / "tracks" / "flies" / "recordings.csv"
 TANK = {"arena": "circle:0,0,200", "arena_cm": 20, "fps": 25}  # 0.05 cm a px
@@ -71,6 +75,50 @@ def test_units_come_from_the_header(tmp_path, time, options):
 
 def test_a_rings_scale_comes_from_its_whole_diameter():
     assert activity(laps(), arena="ring:0,0,130,200").animals.loc[0, "distance_cm"] == approx(200, rel=1e-3)
+
+
+@pytest.mark.parametrize(("size", "share"), [(0.79, 0), (0.81, 1)])
+def test_near_an_ellipses_wall_is_outside_four_fifths_of_it(size, share):
+    tracks = laps(radius=size * 100).eval("x = 2 * x")
+    assert activity(tracks, arena="ellipse:0,0,200,100").animals.loc[0, "near_wall_share"] == share
+
+
+def test_a_wall_response_that_starts_halfway_shows_in_its_bins():
+    def habit(step, distance, angle, _last):
+        return FishRule(np.radians(40) * (step >= 2000)).predict(distance * 300, angle)
+
+    rng, tank = np.random.default_rng(0), Tank("circle", (300, 300, 300))
+    walk = random_walks(tank, 30, np.array([0.35]), 4000, rng, habit, "draw again")[0]
+    frames, path = simulate_tracker([walk], rng, 5, 0.5, 500)
+    tracks = pd.DataFrame({"frame": frames, "individual": 1, "x": path.real, "y": path.imag})
+    study = measure_study([tracks], arena=str(tank), fps=25, bin_width=400)
+    assert study.bins["strength_deg"].tolist() == approx([0, 40], abs=12)
+
+
+def test_a_sheets_groups_are_the_replicates_of_the_pooled_turn():
+    radii = (165, 178, 195)  # each gives a turn of 20 px over its radius, in radians
+    rows = [Recording(laps(radius), group=str(radius), end=30 + i) for radius in radii for i in range(3)]
+    right = measure_study(rows, y_down=False, **TANK).measurement.wall_turns.iloc[1]
+    turns = np.degrees(20 / np.array(radii))
+    assert right["high_deg"] - right["turn_deg"] == approx(4.303 * turns.std(ddof=1) / np.sqrt(3), rel=0.02)
+
+
+def test_groups_that_align_are_more_polarised_and_each_treatment_has_its_own_maps():
+    rng, rules = np.random.default_rng(0), {"alone": {}, "school": {"attraction": 15, "alignment": 20}}
+    rows = [Recording(tank, name) for name, rule in rules.items() for tank in tracked_groups(rng, 3, 2000, **rule)]
+    study = measure_study(rows, arena=ARENA)
+    verdicts = study.comparisons.set_index("measure")["verdict"]
+    assert verdicts["polarisation"] == "higher" and "strength_deg" in verdicts
+    means = study.neighbours.responses.query("kind == 'tracked' and distance_r.isna()")
+    assert means["verdict"].tolist() == ["none shown", "none shown", "attracted", "aligns"]
+
+
+def test_a_sheet_names_the_encoding_of_its_recordings(tmp_path):
+    laps().to_csv(tmp_path / "a.txt", index=False, encoding="utf-16")
+    (sheet := tmp_path / "sheet.csv").write_text("file,encoding\na.txt,utf-16\n")
+    assert load_recordings(read_sheet(sheet)).files["positions"].tolist() == [1001]
+    with pytest.raises(InputError, match='column "encoding"'):
+        read_sheet(sheet, "utf-16")
 
 
 def test_tank_mates_on_rows_of_their_own_are_still_one_replicate(tmp_path):
