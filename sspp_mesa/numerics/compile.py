@@ -11,6 +11,7 @@ from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from sspp_mesa.numerics.disk_cache import cache_on_disk
+from sspp_mesa.numerics.width import WideCompiler
 
 Compiled = Callable[..., Any]
 
@@ -22,7 +23,7 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "no_cfunc_wra
 def scalar(function: Compiled, **options: Any) -> Compiled:
     """Compile a piece that is inlined into its callers. Pass it float32: a Python float compiles a float64 twin."""
     inlined = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True}
-    return _Piece(function, targetoptions=inlined | _OPTIONS | options)
+    return _Piece(function, targetoptions=inlined | _OPTIONS | options, pipeline_class=WideCompiler)
 
 
 class _Piece(CPUDispatcher):
@@ -47,7 +48,7 @@ def kernel(function: Compiled, variant: object, piece: Compiled | None = None) -
     `repr(variant)` must name everything that the function closes over. None caches nothing. Give `piece` if
     the function only wraps that one.
     """
-    compiled: Any = njit(**_OPTIONS)(function)
+    compiled: Any = njit(**_OPTIONS, pipeline_class=WideCompiler)(function)
     if variant is not None:
         cache_on_disk(compiled, piece or function, variant, _KernelCache)
     return compiled

@@ -87,12 +87,13 @@ def rounds_kernel(variant: Variant) -> Compiled:
             for _ in range(TICKS_PER_REFILL):
                 if count_cells:
                     _address_cells(s, marks)
-                    _mark_half(visited, marks, 0)
                 sense(world, s)
                 decide(world, s)
                 if count_cells:
-                    _mark_half(visited, marks, LANES // 2)
+                    _mark_half(visited, marks, 0)
                 move(world, s)
+                if count_cells:
+                    _mark_half(visited, marks, LANES // 2)
                 score(world, s)
                 reward(world, s)
 
