@@ -5,7 +5,6 @@ By default `near` is a sixth of the greatest distance from a wall in the frame's
 
 import numpy as np
 import pandas as pd
-import scipy  # its parts load on first use
 
 from sspp_mesa.analysis.geometry import far_of, near_of
 from sspp_mesa.analysis.tables import (
@@ -24,6 +23,7 @@ SMALL = np.pi / 3  # the paper's bound on a small turn
 SMALL_BINS = 60
 CLOSE_FIT, BALANCED = 0.05, 0.1  # the most `gap`, and `left_share` off a half, in what looks like noise
 LEAST_TO_JUDGE, _LEAST_TO_FIT = 200, 20  # turns
+_PRECISIONS = 0.01, 1e5  # the bounds on (half the range / SD)²
 
 
 def turn_sizes(frame: pd.DataFrame, bins: int = 36) -> pd.DataFrame:
@@ -111,21 +111,36 @@ def fit_counts(middles: np.ndarray, count: np.ndarray) -> dict[str, float]:
     total = count.sum()
     if total < _LEAST_TO_FIT:
         return {"count": total, "mean": np.nan, "sd": np.nan, "gap": np.nan}
-    # In the Gaussian's natural parameters the likelihood is concave, so there is one optimum.
     share, scale = count / total, np.abs(middles).max()
-    powers = np.array([middles / scale, -0.5 * (middles / scale) ** 2])
-    observed = powers @ share
-
-    def loss(natural: np.ndarray) -> tuple[float, np.ndarray]:
-        exponent = natural @ powers
-        density = np.exp(exponent - exponent.max())
-        return np.log(density.sum()) + exponent.max() - natural @ observed, powers @ density / density.sum() - observed
-
-    precision = 1 / (-2 * observed[1] - observed[0] ** 2 + 1e-4)
-    guess, bounds = [observed[0] * precision, precision], [(None, None), (0.01, 1e5)]
-    slope, precision = scipy.optimize.minimize(loss, guess, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-10).x
+    slope, precision = _natural_parameters(middles / scale, share)
     mean, sd = scale * slope / precision, scale / np.sqrt(precision)
     gap = np.abs(np.cumsum(share - gaussian_shares(middles, mean, sd))).max()
     width = middles[1] - middles[0]
     bell = abs(mean) < scale + width and width < sd < 2 * scale
     return {"count": total, "mean": mean if bell else np.nan, "sd": sd if bell else np.nan, "gap": gap}
+
+
+def _natural_parameters(places: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """The likeliest mean / variance and 1 / variance. The likelihood is concave in these, so Newton's method serves."""
+    powers = np.array([places, -0.5 * places**2])
+    observed = powers @ share
+
+    def loss(natural: np.ndarray) -> tuple[float, np.ndarray]:
+        exponent = natural @ powers
+        density = np.exp(exponent - exponent.max())
+        return np.log(density.sum()) + exponent.max() - natural @ observed, density / density.sum()
+
+    natural = np.array([observed[0], 1]) / (-2 * observed[1] - observed[0] ** 2 + 1e-4)
+    cost, fitted = loss(natural)
+    for _ in range(100):
+        expected = powers @ fitted
+        centred, downhill = powers - expected[:, None], observed - expected
+        curvature = (centred * fitted) @ centred.T + 1e-14 * np.eye(2)
+        change = np.clip(natural[1] + np.linalg.solve(curvature, downhill)[1], *_PRECISIONS) - natural[1]
+        step = np.array([(downhill[0] - curvature[0, 1] * change) / curvature[0, 0], change])
+        while (gain := step @ downhill) > 1e-12 and (tried := loss(natural + step))[0] > cost - 0.1 * gain:
+            step /= 2
+        if not gain > 1e-12:
+            break
+        natural, (cost, fitted) = natural + step, tried
+    return natural
