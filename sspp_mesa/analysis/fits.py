@@ -6,12 +6,14 @@ that of the samples' arena.
 """
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy  # its parts load on first use
 
+from sspp_mesa import gallery
 from sspp_mesa.analysis.condensing import Samples, in_cells, in_fitted_cells
 from sspp_mesa.analysis.geometry import reach_of
 from sspp_mesa.analysis.rules import RULE_BINS
@@ -143,6 +145,17 @@ def judge_nets(nets: list[Net], samples: pd.DataFrame) -> pd.DataFrame:
     """The table of `cognitive_difficulty`, for fitted nets on any samples, such as held-out ones."""
     rows = [{"hidden": net.hidden, "genes": len(net.genome), "r_squared": r_squared(net, samples)} for net in nets]
     return pd.DataFrame(rows).assign(sufficient=lambda table: table["r_squared"] >= SUFFICIENT)
+
+
+def genes_of(nets: list[Net]) -> pd.DataFrame:
+    """A row for each `gene` of each net, in the genome's order, with the net's `hidden` neurons."""
+    return pd.DataFrame([{"hidden": net.hidden, "gene": gene} for net in nets for gene in net.genome])
+
+
+def shipped_fish_nets() -> list[Net]:
+    """`fit_nets` of the fish's rule, as `sspp paper` wrote them in fish_nets.csv, so that no report fits them again."""
+    genes = pd.read_csv(Path(gallery.__file__).with_name("paper") / "fish_nets.csv").groupby("hidden")["gene"]
+    return [Net(own.to_numpy(), hidden) for hidden, own in genes]
 
 
 def _inputs(distance: np.ndarray, angle: np.ndarray, reach: float, angle_input: str) -> np.ndarray:

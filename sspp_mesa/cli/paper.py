@@ -58,8 +58,8 @@ def command(
         from sspp_mesa.papers.lecheval2023 import study
 
         if flags["shipped"]:
-            click.echo("Drawing the figures and judging the claims, which takes about two minutes.")
-            page = study.redraw(out, flags["overwrite"])
+            click.echo("Drawing the figures and judging the claims, which takes about a minute.")
+            page = study.redraw(out, flags["overwrite"], workers)
         else:
             with show_progress() as progress:
                 how = workers, scheduler, progress, print, backend, flags["overwrite"]

@@ -36,9 +36,9 @@ class Pool:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
         self.stop.set()
-        self.executor.shutdown(wait=False)
+        self.executor.shutdown(wait=self._is_local and error is None)  # a thread that lingers would forbid a fork
 
     def map(self, function: Callable[..., Result], *arrays: np.ndarray, least: int, most: int) -> list[Result]:
         """`function` of each batch of the arrays' rows, in order. Batches hold multiples of `least`, up to `most`."""

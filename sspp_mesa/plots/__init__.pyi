@@ -10,6 +10,7 @@ from .neighbours import draw_response as draw_response
 from .neighbours import neighbours_figure as neighbours_figure
 from .page import Report as Report
 from .panels import draw_band as draw_band
+from .panels import draw_each as draw_each
 from .panels import draw_histogram as draw_histogram
 from .panels import draw_path as draw_path
 from .panels import draw_small_turns as draw_small_turns

@@ -1,6 +1,6 @@
 """Figures that set runs side by side. Each takes a table for each run, by its label."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from sspp_mesa.analysis.fits import SUFFICIENT
 from sspp_mesa.analysis.individuals import ALIKE
 from sspp_mesa.analysis.turns import BALANCED, CLOSE_FIT, LEAST_TO_JUDGE
 from sspp_mesa.plots.maps import add_colour_bar, draw_map
-from sspp_mesa.plots.panels import draw_band, draw_histogram
+from sspp_mesa.plots.panels import draw_baseline, draw_each, draw_histogram
 from sspp_mesa.plots.style import (
     COLOURS,
     DISTANCE_LABEL,
@@ -23,12 +23,14 @@ from sspp_mesa.plots.style import (
     new_figure,
     new_panels,
     plain,
+    same_scale,
     set_title,
 )
 
 Tables = Mapping[str, pd.DataFrame]
 _WIDE = (4.8, 3.3)
 _FAR_BELOW = 5
+_CHOICES = {"speed": (1.0, "Step length (px)"), "noise": (180 / np.pi, "Standard deviation of the noise (°)")}
 _ARENA_MEASURES = {
     "lifetime": "Life (% of the longest)",
     "coverage": "Coverage (% of reachable cells)",
@@ -36,11 +38,17 @@ _ARENA_MEASURES = {
 }
 
 
-def panel_each(tables: Tables, draw: Callable[[Axes, pd.DataFrame, str], Any]) -> Figure:
-    """A panel for each run, drawn by `draw(ax, table, label)`."""
+def panel_each(tables: Tables, draw: Callable[[Axes, pd.DataFrame, str], Any], kinds: Sequence[Any] = ()) -> Figure:
+    """A panel for each run, drawn by `draw(ax, table, label)`. Runs of one kind share a vertical scale.
+
+    Without `kinds`, all are of one. Maps are left alone: give `draw` the limit of their colours.
+    """
     figure, axes = new_panels(len(tables), panel=(4.2, 3.4))
     for ax, (label, table) in zip(axes, tables.items(), strict=True):
         draw(ax, table, label)
+    kinds = kinds or [None] * len(axes)
+    for kind in set(kinds):
+        same_scale(ax for ax, own in zip(axes, kinds, strict=True) if own == kind and not ax.images)
     return figure
 
 
@@ -58,15 +66,14 @@ def overlaid(tables: Tables, *panels: Callable[..., Any]) -> Figure:
 
 
 def draw_learning(ax: Axes, history: pd.DataFrame, title: str = "") -> None:
-    """The best and mean score of each generation, with a band across trials."""
-    draw_band(ax, history, "generation", "best", "best", color=COLOURS[0])
+    """The best and mean score of each generation, in each trial."""
+    draw_each(ax, history, "generation", "best", "best", color=COLOURS[0])
     means, top = history.groupby("generation")["mean"].median(), history["best"].max()
     low = min(means.quantile(0.1), history["best"].min())
-    cut = top - means.min() > _FAR_BELOW * (top - low) and low < min(
-        top, 0
-    )  # a cost can sink the first means out of all proportion
+    # A cost can sink the first means out of all proportion.
+    cut = top - means.min() > _FAR_BELOW * (top - low) and low < min(top, 0)
     label = f"population mean, from {means.min():,.0f}".replace("-", "−") if cut else "population mean"
-    draw_band(ax, history, "generation", "mean", label, color=COLOURS[1], linestyle="--")
+    draw_each(ax, history, "generation", "mean", label, color=COLOURS[1], linestyle="--")
     if cut:
         ax.set_ylim(low - 0.6 * (top - low), top + 0.05 * (top - low))
     ax.set(xlabel="Generation", ylabel="Score (points)")
@@ -75,9 +82,10 @@ def draw_learning(ax: Axes, history: pd.DataFrame, title: str = "") -> None:
     set_title(ax, title)
 
 
-def draw_speed(ax: Axes, rule: pd.DataFrame, title: str = "") -> None:
-    """The `speed` column of a rule."""
-    add_colour_bar(ax, draw_map(ax, rule, rule["speed"], title, "viridis", vmin=0), "Step length (px)")
+def draw_choice(ax: Axes, rule: pd.DataFrame, title: str, name: str, limit: float) -> None:
+    """The "speed" or the "noise" column of a rule, from 0 to `limit` in its own unit."""
+    factor, label = _CHOICES[name]
+    add_colour_bar(ax, draw_map(ax, rule, factor * rule[name], title, "viridis", vmin=0, vmax=factor * limit), label)
 
 
 def draw_margin(ax: Axes, presence: pd.DataFrame, name: str) -> None:
@@ -90,6 +98,8 @@ def draw_margin(ax: Axes, presence: pd.DataFrame, name: str) -> None:
     ax.set(ylabel=f"Share of steps (% per {width:.3g}{'°' if is_angle else ' px'})", xlim=(0, width * len(shares)))
     ax.set_xlabel("Size of the angle to the wall (°)" if is_angle else DISTANCE_LABEL)
     ax.set_xticks(np.linspace(0, width * len(shares), 5))
+    if is_angle:
+        draw_baseline(ax, "random headings", y=100 / len(shares))
 
 
 def turns_panel(zone: str | None = None, title: str = "") -> Callable[..., None]:
@@ -101,11 +111,11 @@ def turns_panel(zone: str | None = None, title: str = "") -> Callable[..., None]
     return draw
 
 
-def band_panel(x: str, y: str, labels: tuple[str, str], factor: float = 1.0, **limits: Any) -> Callable[..., None]:
-    """For `overlaid`: `factor × y` against `x`, with a band across the rows that share an `x`."""
+def trials_panel(x: str, y: str, labels: tuple[str, str], factor: float = 1.0, **limits: Any) -> Callable[..., None]:
+    """For `overlaid`: `factor × y` against `x`, in each trial."""
 
     def draw(ax: Axes, table: pd.DataFrame, label: str, **style: Any) -> None:
-        draw_band(ax, table.assign(shown=factor * table[y]), x, "shown", label, **style)
+        draw_each(ax, table.assign(shown=factor * table[y]), x, "shown", label, **style)
         ax.set(xlabel=labels[0], ylabel=labels[1], **limits)
 
     return draw
@@ -125,11 +135,12 @@ def draw_noise(ax: Axes, individuals: pd.DataFrame, pooled: pd.DataFrame, title:
     set_title(ax, title)
 
 
-def draw_following(ax: Axes, following: pd.DataFrame, label: str, **style: Any) -> None:
-    """A point for each individual of `wall_following`."""
+def draw_following(ax: Axes, following: pd.DataFrame, label: str, even: Mapping[str, float], **style: Any) -> None:
+    """A point for each individual of `wall_following`. `even` is each run's `edge_share` under an even spread."""
     edge, parallel = 100 * following["edge_share"], 100 * following["parallel_share"]
     ax.scatter(edge, parallel, 14, style["color"], alpha=0.6, linewidths=0, label=plain(label))
-    ax.axhline(50, color=GREY, linewidth=0.8, linestyle=":")
+    draw_baseline(ax, "random headings", y=50)
+    draw_baseline(ax, "even spread", x=round(100 * even[label]))
     ax.set(xlabel="Steps near the edge (%)", ylabel="Of those, parallel to the wall (%)")
     ax.set(xlim=(-3, 103), ylim=(-3, 103))
 
@@ -146,17 +157,25 @@ def draw_resemblance(ax: Axes, good: pd.DataFrame, label: str, **style: Any) -> 
     difference = np.sort(np.degrees(good["difference"]))
     percent = np.linspace(0, 100, len(difference) + 1)
     ax.step([0, *difference, 180], [*percent, 100], where="post", label=plain(label), **style)
-    ax.axvline(np.degrees(ALIKE), color=GREY, linewidth=0.8, linestyle=":")
-    ax.set(xlabel="Mean difference from the mean rule (°)", ylabel="Champions within that (%)", xlim=(0, 135))
+    draw_baseline(ax, "resembles", x=np.degrees(ALIKE))
+    draw_baseline(ax, "unrelated rules", x=90)
+    ax.set(xlabel="Mean difference from the mean rule (°)", ylabel="Champions within that (%)", xlim=(0, 180))
 
 
 def arena_panel(measure: str) -> Callable[..., None]:
-    """For `overlaid`: a mean from `in_other_arenas`, solid if distance is rescaled and dashed if it is fixed."""
+    """For `overlaid`: a mean from `in_other_arenas`, solid if distance is rescaled and dashed if it is fixed.
+
+    Each trial's own mean is a small mark, to the left if rescaled and to the right if fixed.
+    """
 
     def draw(ax: Axes, lives: pd.DataFrame, label: str, **style: Any) -> None:
         means = 100 * lives.pivot_table(measure, "scale", "distance_input")
         ax.plot(means["rescaled"], "o-", color=style["color"], label=plain(f"{label}, rescaled input"))
         ax.plot(means["fixed"], "s--", color=style["color"], mfc="white", label=plain(f"{label}, fixed input"))
+        trials = 100 * lives.pivot_table(measure, ["scale", "trial"], "distance_input")
+        for reading, marker, shift in ("rescaled", "o", 0.965), ("fixed", "s", 1.035):
+            places = shift * trials.index.get_level_values("scale")
+            ax.scatter(places, trials[reading], 6, style["color"], marker=marker, alpha=0.35, linewidths=0)
         ax.set_xscale("log")
         ax.set_xticks([1 / 2, 2 / 3, 1, 3 / 2, 2], ["1/2", "2/3", "1", "3/2", "2"])
         ax.set_xticks([], minor=True)
@@ -167,7 +186,7 @@ def arena_panel(measure: str) -> Callable[..., None]:
 
 def draw_difficulty(ax: Axes, fits: pd.DataFrame, label: str, **style: Any) -> None:
     """A table from `cognitive_difficulty`."""
-    ax.axhline(SUFFICIENT, color=GREY, linewidth=0.8, linestyle=":")
+    draw_baseline(ax, "sufficient", y=SUFFICIENT)
     ax.plot(fits["hidden"], fits["r_squared"], marker="o", label=plain(label), **style)
     ax.set(xlabel="Hidden neurons", ylabel="R² of the best fit", ylim=(0, 1.04), xticks=fits["hidden"])
 

@@ -3,7 +3,7 @@
 import codecs
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,12 +29,15 @@ def save_figure(figure: "Figure", path: str | PathLike[str]) -> list[Path]:
     """Write a .png or a .pdf file or, if `path` ends in neither, both. The same figure always gives the same bytes."""
     from matplotlib import rc_context  # here, so that a table does not wait for Matplotlib
 
+    from sspp_mesa.plots.fonts import small_fonts
+
     paths = [Path(path)] if Path(path).suffix.lower() in _FORMATS else [Path(f"{path}{end}") for end in _FORMATS]
     # Type 42 embeds fonts as journals ask.
     with rc_context({"pdf.fonttype": 42}), missing_glyphs_ignored(), _laid_out(figure):
         for each in paths:
-            with replacing(each) as file:
-                figure.savefig(file, **_FORMATS[each.suffix.lower()])
+            options = _FORMATS[each.suffix.lower()]
+            with replacing(each) as file, small_fonts(figure) if options["format"] == "pdf" else nullcontext():
+                figure.savefig(file, **options)
     return paths
 
 

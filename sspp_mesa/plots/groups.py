@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sspp_mesa.plots.animations import Animation, add_clock, steps_shown
-from sspp_mesa.plots.panels import draw_arena, draw_band
+from sspp_mesa.plots.panels import draw_arena, draw_each
 from sspp_mesa.plots.schools import darts
 from sspp_mesa.plots.style import COLOURS, GREY, HUNTER_COLOUR, line_styles, new_figure, new_panels, plain, set_title
 
@@ -151,13 +151,13 @@ def trials_figure(trials: pd.DataFrame, passing: Mapping[str, tuple[float, float
 
 
 def generations_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
-    """Each labelled table's measures by `generation`: the median across trials, in a band."""
+    """Each labelled table's measures by `generation`: each trial, and their median."""
     measures = [name for name in LABELS if name != "milling" and any(name in table for table in tables.values())]
     figure, axes = new_figure(1, len(measures), (3.2, 2.9 + 0.2 * -(-len(tables) // 4)))
     for ax, name in zip(axes.flat, measures, strict=True):
         for (label, table), style in zip(tables.items(), line_styles(len(tables)), strict=True):
             if name in table:
-                draw_band(ax, table, "generation", name, label, **style)
+                draw_each(ax, table, "generation", name, label, **style)
         ax.set(xlabel="Generation", ylabel=LABELS[name], ylim=(0, 1.02 if name in _SHARES else None))
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     _legend_above(figure, axes[0, 0], 4)

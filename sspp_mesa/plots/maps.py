@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap, LinearSegmentedColormap
+from matplotlib.colors import Colormap, LinearSegmentedColormap, PowerNorm
 from matplotlib.image import AxesImage
 
 from sspp_mesa.analysis.tables import STATE
 from sspp_mesa.errors import InputError
 from sspp_mesa.plots.style import ANGLE_LABEL, DISTANCE_LABEL, set_title
-from sspp_mesa.plots.turn_colours import NO_DATA, TURN_COLOURS
+from sspp_mesa.plots.turn_colours import NO_DATA, TURN_COLOURS, TURN_CYCLE
 
 _TURNS = LinearSegmentedColormap.from_list("turns", TURN_COLOURS)
+_ALL_TURNS = LinearSegmentedColormap.from_list("all turns", TURN_CYCLE)
 
 
 def draw_rule(
@@ -22,10 +23,12 @@ def draw_rule(
 ) -> AxesImage:
     """A rule on a grid: red turns right, blue turns left, and grey has no data.
 
-    The colours span ±`limit` degrees; None fits them to the rule.
+    The colours span ±`limit` degrees; None fits them to the rule. At 180 they close the circle, so that +179° and −179°
+    look alike.
     """
     limit = turn_limit(rule) if limit is None else limit
-    image = draw_map(ax, rule, np.degrees(rule["turn"]), title, _TURNS, vmin=-limit, vmax=limit)
+    colours = _ALL_TURNS if limit == 180 else _TURNS
+    image = draw_map(ax, rule, np.degrees(rule["turn"]), title, colours, vmin=-limit, vmax=limit)
     if colour_bar:
         add_colour_bar(ax, image, "Turn (°): right in red, left in blue", ticks=np.linspace(-limit, limit, 5))
     return image
@@ -44,11 +47,16 @@ def draw_spread(ax: Axes, rule: pd.DataFrame, title: str = "") -> AxesImage:
     return image
 
 
-def draw_presence(ax: Axes, presence: pd.DataFrame, title: str = "") -> AxesImage:
-    """The share of steps in each cell. The scale stops short of the fullest hundredth, which would hide the rest."""
-    percent = 100 * presence["share"]
-    top = percent[percent > 0].quantile(0.99) if (percent > 0).any() else 1
-    image = draw_map(ax, presence, percent, title, "magma_r", vmin=0, vmax=top)
+def presence_limit(*presences: pd.DataFrame) -> float:
+    """A share that leaves out at most the fullest hundredth of each table's cells, which would hide the rest."""
+    visited = [table["share"][table["share"] > 0] for table in presences]
+    return max((shares.quantile(0.99) for shares in visited if len(shares)), default=0.01)
+
+
+def draw_presence(ax: Axes, presence: pd.DataFrame, title: str = "", limit: float | None = None) -> AxesImage:
+    """The share of steps in each cell, up to `limit`; None fits that to the table. A root scale shows sparse cells."""
+    norm = PowerNorm(0.5, 0, 100 * (presence_limit(presence) if limit is None else limit))
+    image = draw_map(ax, presence, 100 * presence["share"], title, "magma_r", norm=norm)
     add_colour_bar(ax, image, "Share of steps in the cell (%)", extend="max")
     return image
 

@@ -1,6 +1,8 @@
 """A report: a folder of figures and tables, and one page that holds them and needs nothing else."""
 
 from base64 import b64encode
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
@@ -10,6 +12,7 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment
 
+from sspp_mesa.evolution.forks import side_by_side
 from sspp_mesa.files import make_folder, replacing
 from sspp_mesa.plots.files import save_figure, write_csv
 
@@ -38,7 +41,7 @@ class Report:
 
     def section(self, heading: str, *paragraphs: str) -> None:
         """Begin a section, which the page's contents list."""
-        self._blocks.append({"kind": "section", "text": heading, "id": f"section-{len(self._blocks)}"})
+        self._blocks.append({"kind": "section", "text": heading})
         self.text(*paragraphs)
 
     def text(self, *paragraphs: str) -> None:
@@ -77,8 +80,26 @@ class Report:
         write_csv(table, self.folder / f"{name}.csv")
         self._blocks.append({"kind": "data", "text": caption, "files": f"{name}.csv"})
 
-    def write(self) -> Path:
+    def later(self, add: Callable[..., None], *arguments: Any, slow: bool = False) -> None:
+        """Put here what `add(page, *arguments)` adds. `write` makes such parts side by side, the `slow` ones first.
+
+        A part may be made in another process, so it must change nothing that the others read.
+        """
+        self._blocks.append({"kind": "part", "make": partial(self._part, add, arguments), "slow": slow})
+
+    def _part(self, add: Callable[..., None], arguments: tuple[Any, ...]) -> list[dict[str, Any]]:
+        add(part := Report(self.folder, self.title), *arguments)
+        return part._with_parts(workers=1)
+
+    def _with_parts(self, workers: int | None) -> list[dict[str, Any]]:
+        parts = {at: block for at, block in enumerate(self._blocks) if block["kind"] == "part"}
+        order = sorted(parts, key=lambda at: not parts[at]["slow"])
+        made = dict(zip(order, side_by_side([parts[at]["make"] for at in order], workers), strict=True))
+        return [each for at, block in enumerate(self._blocks) for each in made.get(at, [block])]
+
+    def write(self, workers: int | None = None) -> Path:
         """Write `report.html`, and return its path."""
+        self._blocks = self._with_parts(workers)
         source = files("sspp_mesa.plots").joinpath("page.html").read_text(encoding="utf-8")
         template = Environment(autoescape=True, trim_blocks=True).from_string(source)
         with replacing(path := self.folder / PAGE) as file:

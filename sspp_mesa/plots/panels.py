@@ -1,4 +1,4 @@
-"""Single panels: a path, a distribution of turns, and a curve with its band."""
+"""Single panels: a path, a distribution of turns, a curve with its spread, and a baseline."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,10 +13,13 @@ from sspp_mesa.analysis.tables import individuals
 from sspp_mesa.analysis.turns import gaussian_fit, gaussian_shares
 from sspp_mesa.errors import InputError
 from sspp_mesa.plots.maps import add_colour_bar
-from sspp_mesa.plots.style import COLOURS, TIME_COLOURS, add_legend, plain, set_title
+from sspp_mesa.plots.style import COLOURS, GREY, TIME_COLOURS, add_legend, plain, set_title
 
 _AXIS_LABELS = {"size": "Size of the turn (°)", "signed_turn": "Turn away from the wall (°)"}
 _MOST_VECTOR_STEPS = 50_000
+_STRETCH = 8  # widths of the arena; a longer path hides itself
+_MOST_MEMBERS = 60
+OF_TRIALS = f"Thin lines are the trials, up to {_MOST_MEMBERS} of them, and the thick line is the median of all."
 
 
 def draw_arena(ax: Axes, rings: Sequence[np.ndarray]) -> None:
@@ -34,15 +37,21 @@ def draw_arena(ax: Axes, rings: Sequence[np.ndarray]) -> None:
 def draw_path(
     ax: Axes, life: pd.DataFrame, rings: Sequence[np.ndarray], title: str = "", cuts: np.ndarray | None = None
 ) -> LineCollection:
-    """One life's `x` and `y` in its arena, coloured by time, with a ring at its start.
+    """One life's `x` and `y` in its arena, with a ring at its start. Its first steps are coloured by time, for as long
+    as they can be followed by eye, and the rest are grey.
 
-    The path is a line of one colour from each of the steps in `cuts` to the next. By default there are 256 such lines.
+    The path is a line of one colour from each of the steps in `cuts` to the next, and grey after the last.
     """
     if (lives := len(np.unique(individuals(life)[0]))) != 1:
         raise InputError(f'A path is of one life, and the frame has {lives}. Pick one: frame.xs(1, level="AgentID").')
     points = life[["x", "y"]].to_numpy()
-    steps = len(points) - 1
-    cuts = np.unique(np.linspace(0, steps, 257).astype(int)) if cuts is None else cuts
+    if cuts is None:
+        travelled = np.hypot(*np.diff(points, axis=0).T).cumsum()
+        readable = np.count_nonzero(~(travelled > _STRETCH * np.ptp(rings[0], axis=0).max()))
+        cuts = np.unique(np.linspace(0, readable, 129).astype(int))
+    steps, rest = cuts[-1], points[cuts[-1] :]
+    if len(rest) > 1:
+        ax.plot(*rest.T, color="#C8C8C8", linewidth=0.25, zorder=0.5, rasterized=len(rest) > _MOST_VECTOR_STEPS)
     width = float(np.clip(35 / np.sqrt(steps + 1), 0.4, 1.5))
     pieces = [points[first : last + 1] for first, last in pairwise(cuts)]
     lines = LineCollection(pieces, cmap=TIME_COLOURS, linewidths=width, rasterized=steps > _MOST_VECTOR_STEPS)
@@ -50,7 +59,7 @@ def draw_path(
     ax.add_collection(lines)
     ax.plot(*points[0], "o", markerfacecolor="white", markeredgecolor="black", markersize=5)
     draw_arena(ax, rings)
-    add_colour_bar(ax, lines, "Time (steps)")
+    add_colour_bar(ax, lines, f"Time (steps); grey to {len(points) - 1:,}" if len(rest) > 1 else "Time (steps)")
     set_title(ax, title)
     return lines
 
@@ -92,7 +101,43 @@ def draw_small_turns(ax: Axes, small: pd.DataFrame, title: str = "") -> None:
 def draw_band(ax: Axes, table: pd.DataFrame, x: str, y: str, label: str | None = None, **style: Any) -> None:
     """The median of `y` at each `x`, such as across trials, in a band from the 10th to the 90th percentile."""
     groups = table.groupby(x)[y]
-    low, middle, high = (groups.quantile(share) for share in (0.1, 0.5, 0.9))
-    style = {"marker": "o" if len(middle) == 1 else "", "linewidth": 1.5} | style
+    low, high = (groups.quantile(share) for share in (0.1, 0.9))
+    colour = _draw_median(ax, groups.median(), label, style)
+    ax.fill_between(low.index, low, high, color=colour, alpha=0.2, linewidth=0)
+
+
+def draw_each(
+    ax: Axes, table: pd.DataFrame, x: str, y: str, label: str | None = None, each: str = "trial", **style: Any
+) -> None:
+    """A thin line of `y` against `x` for `each` trial, up to 60, under the median of all. A band hides two modes."""
+    wide = table.set_index([x, each])[y].unstack(each)
+    colour = _draw_median(ax, wide.median(axis=1), label, style)
+    shown = wide.to_numpy(float).T[:: -(-wide.shape[1] // _MOST_MEMBERS)]
+    if len(shown) > 1:
+        alpha = float(np.clip(1.6 / np.sqrt(len(shown)), 0.2, 0.55))
+        lines = [np.column_stack([wide.index, values]) for values in shown]
+        ax.add_collection(LineCollection(lines, colors=colour, linewidths=0.5, alpha=alpha, zorder=1))
+        ax.autoscale_view()
+        if len(wide) == 1:
+            ax.scatter(wide.index.repeat(len(shown)), shown, 8, color=colour, alpha=alpha, linewidths=0)
+
+
+def _draw_median(ax: Axes, middle: pd.Series, label: str | None, style: dict[str, Any]) -> Any:
+    style = {"marker": "o" if len(middle) == 1 else "", "linewidth": 1.8} | style
     (line,) = ax.plot(middle.index, middle, label=None if label is None else plain(label), **style)
-    ax.fill_between(middle.index, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+    return line.get_color()
+
+
+def draw_baseline(ax: Axes, label: str, x: float | None = None, y: float | None = None) -> None:
+    """A dotted line at that `x` or `y`, named on the panel. Asking again for the same line adds nothing."""
+    name = f"baseline-{x}-{y}"
+    if any(each.get_gid() == name for each in ax.lines):
+        return
+    line: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "linestyle": ":", "gid": name}
+    text: dict[str, Any] = {"color": "#555555", "fontsize": 8, "textcoords": "offset points", "in_layout": False}
+    if x is not None:
+        ax.axvline(x, **line)
+        ax.annotate(label, (x, 0), (-1, 3), ("data", "axes fraction"), rotation=90, ha="right", va="bottom", **text)
+    if y is not None:
+        ax.axhline(y, **line)
+        ax.annotate(label, (0, y), (3, 1), ("axes fraction", "data"), va="bottom", **text)

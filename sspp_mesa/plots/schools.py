@@ -11,7 +11,7 @@ from matplotlib.patches import Circle
 
 from sspp_mesa.analysis.groups import SCHOOLING
 from sspp_mesa.models.school.motion import DEPTH
-from sspp_mesa.plots.panels import draw_band
+from sspp_mesa.plots.panels import draw_baseline, draw_each
 from sspp_mesa.plots.style import COLOURS, GREY, blank_figure, new_figure, plain, set_title
 
 FISH_COLOURS = COLOURS[:6]
@@ -73,8 +73,12 @@ def _draw_views(part: SubFigure, states: np.ndarray, title: str, tank_radius: fl
 
 
 def shapes_figure(lives: Mapping[str, pd.DataFrame]) -> Figure:
-    """Each titled life's last moment, from above and from the side, turned so that the group swims to the right."""
+    """Each titled life's last moment, from above and from the side, turned so that the group swims to the right.
+
+    All share one scale.
+    """
     figure, axes = new_figure(2, len(lives), (3.9, 2.5))
+    corners: list[tuple[float, float]] = []
     for (top, side), (title, life) in zip(axes.T, lives.items(), strict=True):
         x, y, z, heading = as_array(life)[-1].T
         facing = np.exp(1j * heading)
@@ -83,21 +87,23 @@ def shapes_figure(lives: Mapping[str, pd.DataFrame]) -> Figure:
         for ax, up, way, label in (top, place.imag, facing, "Left"), (side, z - z.mean(), facing.real, "Up"):
             outlines = darts(place.real + 1j * up, way)
             ax.add_collection(PolyCollection(outlines, facecolors=COLOURS[0], edgecolors="white", linewidths=0.3))
-            ax.update_datalim([(place.real.min() - 2, up.min() - 2), (place.real.max() + 2, up.max() + 2)])
-            ax.autoscale_view()
-            ax.set_aspect("equal", adjustable="datalim")
+            corners += [(place.real.min() - 2, up.min() - 2), (place.real.max() + 2, up.max() + 2)]
             ax.set_ylabel(f"{label} (bodies)")
         side.set_xlabel("Ahead (bodies)")
         set_title(top, title)
+    for ax in axes.flat:
+        ax.update_datalim(corners)
+        ax.autoscale_view()
+        ax.set_aspect("equal", adjustable="datalim")
     return figure
 
 
 def order_figure(orders: Mapping[str, pd.DataFrame]) -> Figure:
-    """Each labelled table from `group_order` over time: the median across groups, and the 10th to 90th percentile."""
+    """Each labelled table from `group_order` over time: each group, and their median."""
     figure, axes = new_figure(1, len(_ORDER_LABELS), (3.1, 2.8))
     for ax, (name, axis_label) in zip(axes.flat, _ORDER_LABELS.items(), strict=True):
         for label, order in orders.items():
-            draw_band(ax, order.reset_index(), "Step", name, label)
+            draw_each(ax, order.reset_index(), "Step", name, label, each="group")
         ax.set(xlabel="Time (steps)", ylabel=axis_label)
         if name in ("polarisation", "milling"):
             ax.set_ylim(0, 1.02)
@@ -105,7 +111,7 @@ def order_figure(orders: Mapping[str, pd.DataFrame]) -> Figure:
             if ax.get_ylim()[1] > 40:  # a group that scatters would flatten the rest
                 ax.set_yscale("symlog", linthresh=1, linscale=0.3)
             ax.set_ylim(bottom=0)
-    axes[0, 0].axhline(SCHOOLING.polarisation, color=GREY, linestyle=":", linewidth=1)
+    draw_baseline(axes[0, 0], "a school", y=SCHOOLING.polarisation)
     handles, labels = axes[0, 0].get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside upper center", ncols=4, fontsize=9, frameon=False)
     return figure
@@ -120,7 +126,7 @@ def success_figure(trials: pd.DataFrame, conditions: Sequence[str], enough: floa
         spaced = row + np.linspace(-0.25, 0.25, len(shares) + 2)[1:-1]
         ax.scatter(100 * shares, spaced, s=20, c=np.where(shares >= enough, COLOURS[0], COLOURS[1]), alpha=0.8)
         ax.text(105, row, f"{(shares >= enough).sum()} of {len(shares)}", va="center", fontsize=9)
-    ax.axvline(100 * enough, color=GREY, linestyle=":", linewidth=1)
+    draw_baseline(ax, "succeeds", x=100 * enough)
     ax.set_yticks(range(len(conditions)), [plain(condition) for condition in conditions])
     ax.set(xlim=(-2, 103), ylim=(len(conditions) - 0.5, -0.5), xlabel="Unseen starts from which a champion schools (%)")
     return figure

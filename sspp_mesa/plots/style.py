@@ -1,6 +1,6 @@
 """What every figure shares. Nothing here touches pyplot or global settings, so threads may draw at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from itertools import cycle, islice
 from string import ascii_lowercase
@@ -55,6 +55,13 @@ def new_panels(count: int, columns: int = 4, panel: tuple[float, float] = (4.1, 
     for ax in axes.flat[count:]:
         ax.remove()
     return figure, list(axes.flat[:count])
+
+
+def same_scale(axes: Iterable[Axes], axis: str = "y") -> None:
+    """Widen these panels' ranges on that axis, "x" or "y", to one that holds them all."""
+    limits = {ax: ax.get_ylim() if axis == "y" else ax.get_xlim() for ax in axes}
+    for ax in limits:
+        ax.set(**{f"{axis}lim": (np.min([*limits.values()]), np.max([*limits.values()]))})
 
 
 def line_styles(count: int) -> list[dict[str, Any]]:

@@ -14,4 +14,7 @@ TURN_COLOURS = (
     "#2166ac",
     "#053061",
 )
+# For the whole circle, at every 30°. A half-turn is the same move either way, so both ends are one dark purple.
+_HALF_TURN = "#2e0f3d"
+TURN_CYCLE = (_HALF_TURN, "#741038", *TURN_COLOURS[1:-1], "#2f3a85", _HALF_TURN)
 NO_DATA = "#bbbbbb"

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from sspp_mesa.plots.animations import Animation
     from sspp_mesa.plots.page import Report
 
+# Settings that change what a point means. Scores can be compared only where these agree.
+GOALS = {"objective", "preset", "turn_penalty", "energy_cost", "hunter", "confusion", "food"}
+GOALS |= {"catch_cost", "contact_cost", "overlap_cost", "ambush_cost", "place_values"}
+
 
 class Replay(Protocol):
     COLUMNS: tuple[str, ...]  # of the record, that an animation needs

@@ -15,7 +15,8 @@ from sspp_mesa.evolution.experiment import Experiment
 from sspp_mesa.evolution.settings import shown
 from sspp_mesa.plots.comparisons import draw_learning, panel_each
 from sspp_mesa.plots.page import PAGE, Report, report_files
-from sspp_mesa.reports.models import by_model
+from sspp_mesa.plots.panels import OF_TRIALS
+from sspp_mesa.reports.models import GOALS, by_model
 from sspp_mesa.reports.output import Output
 from sspp_mesa.runs.fresh import describe_scores, fresh_scores
 from sspp_mesa.runs.genomes import Genomes, as_run
@@ -63,7 +64,7 @@ def report(
         page = Report(folder, f"Report on {', '.join(labelled) if len(opened) <= 4 else f'{len(opened)} runs'}")
         _add_overview(page, labelled)
         if evolved := {label: run for label, run in begun.items() if run.evolved}:
-            add_learning(page, evolved)
+            page.later(add_learning, evolved)
         for part, own in parts:
             part.add_sections(page, own)
         page.write()
@@ -74,8 +75,9 @@ def add_learning(page: Report, runs: Mapping[str, Run]) -> None:
     """The section of learning curves."""
     page.section("Learning", *(words.learning for words in _words(runs) if words.learning))
     histories = {label: run.history for label, run in runs.items()}
-    caption = "Score by generation: the median across trials, in a band from the 10th to the 90th percentile."
-    page.figure("learning", panel_each(histories, draw_learning), caption, tidy(histories))
+    caption = f"Score by generation. {OF_TRIALS}" + " Runs with the same goal share a scale." * (len(runs) > 1)
+    kinds = [str([getattr(run.experiment, name, None) for name in ("model", *GOALS)]) for run in runs.values()]
+    page.figure("learning", panel_each(histories, draw_learning, kinds), caption, tidy(histories))
 
 
 def _words(runs: Mapping[str, Run]) -> list[Words]:

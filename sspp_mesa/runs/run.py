@@ -49,14 +49,14 @@ class Run:
         return summary_html(repr(self)[1:-1], repr(self.experiment), *champion, *scores, table=last)
 
     def plot(self) -> "Figure":
-        """The learning curve: the best and mean score of each generation, with a band across trials."""
+        """The learning curve: the best and mean score of each generation, in each trial."""
         from sspp_mesa.plots.comparisons import draw_learning  # slow to import, and evolving does not need it
         from sspp_mesa.plots.style import new_figure
 
         if not (self.evolved and self.trials):
             raise InputError("No generation has been evolved here, so there is no learning curve to draw.")
         figure, axes = new_figure(panel=(5.6, 3.8))
-        across = f"\nmedian of {len(self.trials):,} trials, in a 10–90% band" if len(self.trials) > 1 else ""
+        across = f"\nmedian of {len(self.trials):,} trials, each a thin line" if len(self.trials) > 1 else ""
         draw_learning(axes[0, 0], self.history, self.experiment.name + across)
         return figure
 

@@ -5,6 +5,7 @@ from pytest import approx
 
 import sspp_mesa as sspp
 from sspp_mesa import analysis
+from sspp_mesa.analysis.fits import shipped_fish_nets
 
 
 def samples(count, seed, noise=0.0):
@@ -30,6 +31,11 @@ def test_the_fish_rule_needs_three_neurons():
     assert table["r_squared"][:3].tolist() == approx([0.39, 0.72, 0.95], abs=0.01)  # from a separate prototype
     assert table["sufficient"].tolist() == [False, False, True, True]
     assert table["r_squared"].is_monotonic_increasing
+
+
+def test_the_shipped_nets_fit_the_fish_rule_as_well_as_a_search_does():
+    table = analysis.judge_nets(shipped_fish_nets(), analysis.FishRule().rule())
+    assert table["r_squared"].tolist() == approx(analysis.cognitive_difficulty()["r_squared"].tolist(), abs=0.003)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,17 @@ def test_right_is_red_and_left_is_blue_where_the_axes_say():
     at_the_wall = image.to_rgba(image.get_array())[0]
     (red, _, blue, _), (less_red, _, more_blue, _) = at_the_wall[18], at_the_wall[54]  # the wall at -90° and at 90°
     assert red > 2 * blue and more_blue > 2 * less_red
+
+
+def test_parts_made_later_keep_their_places_and_their_links(tmp_path):
+    page = plots.Report(tmp_path, "")
+    page.later(plots.Report.section, "first")
+    page.section("second")
+    page.later(lambda part: part.later(plots.Report.section, "third"), slow=True)
+    html = page.write().read_text()
+    headings = re.findall(r'<h2 id="(.*)">(.*)</h2>', html)
+    assert [text for _, text in headings] == ["first", "second", "third"] and len(dict(headings)) == 3
+    assert re.findall(r'<a href="#(.*)">(.*)</a>', html) == headings
 
 
 def test_a_folder_that_cannot_be_made_is_named(tmp_path):

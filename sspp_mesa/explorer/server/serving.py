@@ -23,7 +23,7 @@ from starlette.staticfiles import StaticFiles
 from sspp_mesa.errors import InputError
 from sspp_mesa.explorer import turns
 from sspp_mesa.explorer.server.hosts import SERVED, OwnHostsOnly
-from sspp_mesa.plots.turn_colours import NO_DATA, TURN_COLOURS
+from sspp_mesa.plots.turn_colours import NO_DATA, TURN_COLOURS, TURN_CYCLE
 
 STATIC = Path(__file__).parents[1] / "static"
 TITLE = "Smart self-propelled particles"
@@ -39,7 +39,8 @@ class _Scripts(StaticFiles):
 
 
 async def _turn_colours(_: Request) -> Response:
-    script = f"export const TURN_COLOURS = {json.dumps(TURN_COLOURS)}, NO_DATA = {json.dumps(NO_DATA)};"
+    colours = {"TURN_COLOURS": TURN_COLOURS, "TURN_CYCLE": TURN_CYCLE, "NO_DATA": NO_DATA}
+    script = "".join(f"export const {name} = {json.dumps(value)};" for name, value in colours.items())
     return Response(script, headers=_NO_CACHE, media_type="text/javascript")
 
 

@@ -3,17 +3,18 @@
 import { blend, channels, disc, faded, stroke, text, theme } from "./canvas.js";
 import { axes } from "./chart.js";
 import { clamp, degrees, h, number } from "./dom.js";
-import { NO_DATA, TURN_COLOURS } from "./turn-colours.js"; // no such file: the server writes it from plots/turn_colours.py
+import { NO_DATA, TURN_COLOURS, TURN_CYCLE } from "./turn-colours.js"; // no such file: it is served from plots/turn_colours.py
 
 const SHADES = 360;
 const GREY = [...channels(NO_DATA), 255];
 const images = new WeakMap();
 
-/** Red turns right and blue left, up to `limit` degrees: the report's scale, in either theme. */
+/** Red turns right and blue left, up to `limit` degrees, and half-turns look alike: the report's scale, in either theme. */
 function turnScale(limit = 180) {
   const end = (limit * Math.PI) / 180;
   const marks = [[`${limit}°`, "left"], ["0°"], [`${limit}°`, "right"]];
-  return { colour: (turn) => blend(TURN_COLOURS, 0.5 + turn / (2 * end)), range: [-end, end], marks, key: limit };
+  const colours = limit === 180 ? TURN_CYCLE : TURN_COLOURS;
+  return { colour: (turn) => blend(colours, 0.5 + turn / (2 * end)), range: [-end, end], marks, key: limit };
 }
 
 /** From the floor's colour at 0 to a strong one at `most`. `marks` label the top and the bottom. */

@@ -8,15 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sspp_mesa.analysis.arenas import DISTANCE_INPUTS, LARGER, SMALLER, scaled_arena, with_fixed_distance
-from sspp_mesa.analysis.fits import FishRule, Net, judge_nets
+from sspp_mesa.analysis.fits import FishRule, Net, genes_of, judge_nets
 from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots import comparisons as compare
-from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread
+from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread, presence_limit
 from sspp_mesa.plots.page import Report
-from sspp_mesa.plots.panels import draw_histogram, draw_path, draw_small_turns
-from sspp_mesa.plots.style import COLOURS, add_legend, letter_panels, new_figure, new_panels
+from sspp_mesa.plots.panels import OF_TRIALS, draw_histogram, draw_path, draw_small_turns
+from sspp_mesa.plots.style import COLOURS, add_legend, letter_panels, new_figure, new_panels, same_scale
 from sspp_mesa.reports.wall.measures import Measures
-from sspp_mesa.reports.wall.sections import examples_figure, noise_verdict
+from sspp_mesa.reports.wall.sections import OF_PATHS, examples_figure, noise_verdict
 
 _PANEL = (4.2, 3.4)
 _FISH_LIMIT = 60.0  # degrees; equation 2.1 reaches one radian
@@ -24,21 +24,20 @@ _FISH_LIMIT = 60.0  # degrees; equation 2.1 reaches one radian
 
 def add_figures(page: Report, runs: Mapping[str, Measures], nets: Sequence[Net]) -> None:
     """`runs` are the four presets, and `nets` the fits of 1 to 6 hidden neurons to equation 2.1."""
-    reference = runs["reference"]
-    page.section("The paper's figures", "Mean rules are of all champions. Paths are of each trial's last ten.")
-    _figure_2(page, nets)
-    _figure_3(page, {name: runs[name] for name in ("survive", "reference")})
-    _figure_4(page, reference)
-    figure = examples_figure({"reference": reference})
-    caption = "Figure 5. The best champions of three trials: rule and path. The most that a round can score is 400."
-    page.figure("figure_5", _lettered(figure, by_column=True), caption, reference.late)
-    _figure_6(page, {name: runs[name] for name in ("turn-penalty", "slow")})
+    reference, others = runs["reference"], {name: runs[name] for name in ("turn-penalty", "slow")}
+    page.section(
+        "The paper's figures", "Mean rules are of all champions. Paths are of each trial's last ten.", OF_PATHS
+    )
+    page.later(_figure_2, nets)
+    page.later(_figure_3, {name: runs[name] for name in ("survive", "reference")})
+    page.later(_figure_4, reference)
+    page.later(_figure_5, reference)
+    page.later(_figure_6, others)
     page.section("The supplement's figures", "These follow what the main text says of them.")
-    _figure_s1(page, nets)
-    _figure_s2(page, reference)
-    _figure_s3(page, reference)
-    for number, name in (("S4", "turn-penalty"), ("S5", "slow")):
-        _turns_and_places(page, number, name, runs[name])
+    page.later(_figure_s1, nets)
+    page.later(_figure_s2, reference)
+    page.later(_figure_s3, reference)
+    page.later(_figures_s4_s5, others)
 
 
 def _lettered(figure: Figure, by_column: bool = False) -> Figure:
@@ -54,6 +53,7 @@ def _signed_turns(axes: Sequence[Axes], each: Measures) -> None:
     signed = each.paths("signed_turns")
     for ax, zone, title in zip(axes, ("near", "far"), ("Within 50 px of the wall", "Over 150 px from it"), strict=True):
         draw_histogram(ax, signed[signed["zone"] == zone], title)
+    same_scale(axes)
 
 
 def _fit_title(net: Net, rule: pd.DataFrame) -> str:
@@ -94,13 +94,18 @@ def _figure_4(page: Report, each: Measures) -> None:
     page.note(noise_verdict("reference", each))
 
 
+def _figure_5(page: Report, each: Measures) -> None:
+    caption = "Figure 5. The best champions of three trials: rule and path. The most that a round can score is 400."
+    page.figure("figure_5", _lettered(examples_figure({"reference": each}), by_column=True), caption, each.late)
+
+
 def _figure_6(page: Report, runs: Mapping[str, Measures]) -> None:
     figure, axes = new_figure(2, 3, _PANEL)
-    tables = {}
+    tables, limit = {}, presence_limit(*(each.paths("presence") for each in runs.values()))
     for (name, each), row in zip(runs.items(), axes, strict=True):
         presence = each.paths("presence")
         draw_rule(row[0], each.rule, f"{name}: mean rule")
-        draw_presence(row[1], presence, f"{name}: presence")
+        draw_presence(row[1], presence, f"{name}: presence", limit)
         _best_path(row[2], each, f"{name}: the best champion")
         tables[name] = each.rule.assign(presence=presence["share"].to_numpy())
     caption = "Figure 6. The effect of a turning penalty (a to c), and of a tenth of the speed (d to f)."
@@ -115,6 +120,7 @@ def _figure_s1(page: Report, nets: Sequence[Net]) -> None:
     page.figure(
         "figure_S1", _lettered(figure), "Figure S1. The best fits to equation 2.1.", judge_nets(list(nets), fish)
     )
+    page.data("fish_nets", genes_of(list(nets)), "Their genomes:")
 
 
 def _figure_s2(page: Report, each: Measures) -> None:
@@ -124,12 +130,15 @@ def _figure_s2(page: Report, each: Measures) -> None:
         other, genome = scaled_arena(each.experiment, scale), each.genomes[best]
         life = each.life(with_fixed_distance(other, genome, scale) if reading == "fixed" else genome, other)
         draw_path(ax, life, other.geometry.rings, f"{other.size:.0f} px, {reading} input")
+    for axis in "xy":
+        same_scale(axes[:4], axis)
     for ax, measure in zip(axes[4:], ("lifetime", "coverage", "edge_share"), strict=True):
         compare.arena_panel(measure)(ax, each.arenas, "reference", color=COLOURS[0])
     add_legend(axes[-1], loc="lower right")
     caption = (
-        "Figure S2. The best champion in other arenas (a to d), and means of all late champions (e to g). A rescaled "
-        "distance input is divided by the new half-width, and a fixed one still by 300 px."
+        "Figure S2. The best champion in other arenas (a to d), and means of all late champions (e to g), with a "
+        "small mark for each trial. A rescaled distance input is divided by the new half-width, and a fixed one still "
+        "by 300 px."
     )
     page.figure("figure_S2", _lettered(figure), caption, each.arenas)
 
@@ -139,17 +148,27 @@ def _figure_s3(page: Report, each: Measures) -> None:
     draw_rule(inferred, each.paths("inferred_rule"), "The rule inferred from paths")
     draw_spread(spread, each.rule, "Spread behind the mean rule")
     labels = ("Time (steps)", "Coverage (% of cells)")
-    compare.band_panel("step", "coverage", labels, 100, ylim=(0, 100))(coverage, each.paths("coverage"), None)
-    caption = "Figure S3. Further detail on explorers. The text does not say what the paper's own shows."
+    compare.trials_panel("step", "coverage", labels, 100, ylim=(0, 100))(coverage, each.paths("coverage"), None)
+    caption = f"Figure S3. Further detail on explorers. The text does not say what the paper's own shows. {OF_TRIALS}"
     page.figure("figure_S3", _lettered(figure), caption, each.paths("inferred_rule"))
 
 
-def _turns_and_places(page: Report, number: str, name: str, each: Measures) -> None:
+def _figures_s4_s5(page: Report, runs: Mapping[str, Measures]) -> None:
+    figures = [_turns_and_places(each) for each in runs.values()]
+    for twins in zip(*(figure.axes for figure in figures), strict=True):
+        same_scale(twins)
+    for number, figure, (name, each) in zip(("S4", "S5"), figures, runs.items(), strict=True):
+        caption = f"Figure {number}. Turns, and distance and angle to the wall, in the {name} preset."
+        page.figure(
+            f"figure_{number}", _lettered(figure), f"{caption} S4 and S5 share scales.", each.paths("turn_sizes")
+        )
+
+
+def _turns_and_places(each: Measures) -> Figure:
     figure, axes = new_panels(5, 3, _PANEL)
     presence = each.paths("presence")
     draw_histogram(axes[0], each.paths("turn_sizes"), "All turns")
     compare.draw_margin(axes[1], presence, "wall_distance")
     compare.draw_margin(axes[2], presence, "wall_angle")
     _signed_turns(axes[3:], each)
-    caption = f"Figure {number}. Turns, and distance and angle to the wall, in the {name} preset."
-    page.figure(f"figure_{number}", _lettered(figure), caption, each.paths("turn_sizes"))
+    return figure

@@ -1,14 +1,16 @@
 """`sspp paper`: Lecheval & Mann 2023, from evolution to figures and verdicts."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from sspp_mesa.analysis.fits import FishRule, fit_nets, judge_nets
 from sspp_mesa.analysis.tables import tidy
+from sspp_mesa.evolution.forks import side_by_side
 from sspp_mesa.models.wall.kernels.gpu import cpu_only_settings
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.papers.claims import Evidence, judge
@@ -17,10 +19,11 @@ from sspp_mesa.papers.lecheval2023.claims import CLAIMS, LITERAL_CLAIM
 from sspp_mesa.papers.lecheval2023.figures import add_figures
 from sspp_mesa.papers.lecheval2023.plan import ANGLE_INPUTS, LITERAL, paper_plan, seconds_left, side_name
 from sspp_mesa.papers.lecheval2023.statistics import evidence_of
-from sspp_mesa.papers.lecheval2023.verdicts import add_claims, evidence_of_presets
+from sspp_mesa.papers.lecheval2023.verdicts import add_claims, claims_table, evidence_of_presets
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_rule
 from sspp_mesa.plots.page import PAGE, Report, report_files
+from sspp_mesa.plots.panels import OF_TRIALS
 from sspp_mesa.reports.output import Output
 from sspp_mesa.reports.report import add_learning
 from sspp_mesa.reports.wall.measures import Measures
@@ -29,8 +32,16 @@ from sspp_mesa.runs.run import Run
 
 _FIGURES = """figure_2 figure_3 figure_5 figure_6 figure_S1 figure_S2 figure_S3 figure_S4 figure_S5 learning
     angle_claims angle_rules selection"""
-_TABLES = "claims statements figure_4a figure_4b figure_4cd figure_4e figure_4f angle_scores selection_claim"
+_TABLES = "claims fish_nets statements figure_4a figure_4b figure_4cd figure_4e figure_4f angle_scores selection_claim"
 FILES = report_files(f"{_FIGURES} figure_4", f"{_FIGURES} {_TABLES}")
+
+
+class _Side(NamedTuple):
+    """A side study of one angle input."""
+
+    evidence: Evidence
+    verdicts: pd.DataFrame
+    rules: dict[str, pd.DataFrame]
 
 
 def reproduce(
@@ -65,66 +76,76 @@ def reproduce(
     say("Drawing the figures and judging the claims.")
     with output.writing() as folder:
         write_champions(runs, folder / "champions")
-        draw_paper(runs, folder)
+        draw_paper(runs, folder, workers)
     return out / PAGE
 
 
-def redraw(out: str | PathLike[str], overwrite: bool = False) -> Path:
+def redraw(out: str | PathLike[str], overwrite: bool = False, workers: int | None = None) -> Path:
     """As `reproduce`, from the champions that ship with the package, and with no evolution."""
     with Output(out, "paper --shipped", FILES, overwrite).writing() as folder:
-        draw_paper({name: shipped_run(name) for name in paper_plan()}, folder)
+        draw_paper({name: shipped_run(name) for name in paper_plan()}, folder, workers)
     return Path(out, PAGE)
 
 
-def draw_paper(runs: Mapping[str, Run], out: Path) -> Path:
+def draw_paper(runs: Mapping[str, Run], out: Path, workers: int | None = None) -> Path:
     """Write the figures, tables and page for runs named as in `paper_plan`."""
-    page = Report(out, "Smart self-propelled particles (Lecheval & Mann 2023), reproduced")
-    main = {name: Measures(runs[name], keep_trials=True) for name in PRESETS}
     fish = FishRule().rule()
-    nets = fit_nets(fish)
+    jobs: list[Callable[[], Any]] = [partial(_measured, runs[name], whole=name == "reference") for name in PRESETS]
+    *measured, nets = side_by_side([*jobs, partial(fit_nets, fish)], workers)
+    main = dict(zip(PRESETS, measured, strict=True))
+    jobs = [partial(claims_table, main, list(judge_nets(nets, fish)["r_squared"]))]
+    jobs += [partial(_side_study, runs, kind) for kind in ANGLE_INPUTS]
+    claims, *studies = side_by_side(jobs, workers)
+    sides = dict(zip(ANGLE_INPUTS, studies, strict=True))
+
+    page = Report(out, "Smart self-propelled particles (Lecheval & Mann 2023), reproduced")
     page.section(
         "Claims", f"Each preset had {_size(runs['reference'].experiment)}; the paper's had 60 of 20,000 for 150."
     )
-    claims = add_claims(page, main, list(judge_nets(nets, fish)["r_squared"]))
+    add_claims(page, claims)
     add_figures(page, main, nets)
-    add_learning(page, {name: runs[name] for name in PRESETS})
-    sides = {kind: _evidence_and_rules(runs, kind) for kind in ANGLE_INPUTS}
-    _add_angle_inputs(page, runs, claims, sides)
-    _add_literal_selection(page, runs, sides["front"][0])
-    return page.write()
+    page.later(add_learning, {name: runs[name] for name in PRESETS})
+    page.later(_add_angle_inputs, runs, claims, sides, slow=True)
+    page.later(_add_literal_selection, runs, sides["front"].evidence, slow=True)
+    return page.write(workers)
 
 
 def _size(experiment: Any) -> str:
     return f"{experiment.trials} trial(s) of {experiment.population:,} agents for {experiment.generations} generations"
 
 
-def _evidence_and_rules(runs: Mapping[str, Run], angle_input: str) -> tuple[Evidence, dict[str, pd.DataFrame]]:
+def _measured(run: Run, whole: bool) -> Measures:
+    """With all that the claims and figures read already worked out, from one recording."""
+    measures = Measures(run, keep_trials=True)
+    measures.measure_paths(*(() if whole else ("presence", "turn_sizes", "signed_turns")))
+    evidence_of(measures, whole)
+    return measures
+
+
+def _side_study(runs: Mapping[str, Run], angle_input: str) -> _Side:
     presets = {name: Measures(runs[side_name(angle_input, name)], keep_trials=True) for name in PRESETS}
-    return evidence_of_presets(presets), {f"{name}, {angle_input}": each.rule for name, each in presets.items()}
+    evidence = evidence_of_presets(presets)
+    rules = {f"{name}, {angle_input}": each.rule for name, each in presets.items()}
+    return _Side(evidence, judge(CLAIMS, evidence), rules)
 
 
-def _add_angle_inputs(
-    page: Report,
-    runs: Mapping[str, Run],
-    claims: pd.DataFrame,
-    sides: Mapping[str, tuple[Evidence, dict[str, pd.DataFrame]]],
-) -> None:
+def _add_angle_inputs(page: Report, runs: Mapping[str, Run], claims: pd.DataFrame, sides: Mapping[str, _Side]) -> None:
     page.section(
         "Past the paper: the angle input",
         "The paper scales the angle to the wall between 0 and 1, and does not say where that input jumps. It jumps in "
         "front of the agent by default. It can also jump behind, or be given as a sine and a cosine with no jump.",
         f"Each of these side studies had {_size(runs[LITERAL].experiment)}.",
     )
-    verdicts = {kind: judge(CLAIMS, evidence) for kind, (evidence, _) in sides.items()}
+    verdicts = {kind: side.verdicts for kind, side in sides.items()}
     columns = {"main study, front": claims[claims["trials"] > 0]}
     columns |= {f"side study, {kind}": table for kind, table in verdicts.items()}
     caption = "Which claims survive each angle input."
     page.figure("angle_claims", compare.claims_figure(columns), caption, tidy(verdicts, "angle_input"))
-    rules = {label: rule for _, own in sides.values() for label, rule in own.items()}
+    rules = {label: rule for side in sides.values() for label, rule in side.rules.items()}
     page.figure("angle_rules", compare.panel_each(rules, draw_rule), "Their mean rules.", tidy(rules))
     rows = [
-        {"angle_input": kind} | {name: arrays["best"].mean() for name, arrays in evidence.items()}
-        for kind, (evidence, _) in sides.items()
+        {"angle_input": kind} | {name: arrays["best"].mean() for name, arrays in side.evidence.items()}
+        for kind, side in sides.items()
     ]
     page.table(
         "angle_scores", pd.DataFrame(rows), "The best score, as a mean over trials and their last ten generations."
@@ -142,6 +163,6 @@ def _add_literal_selection(page: Report, runs: Mapping[str, Run], front: Evidenc
     evidence = {"literal": literal, "floored": front["turn-penalty"]}
     page.table("selection_claim", judge([LITERAL_CLAIM], evidence))
     histories = {"floored at 0": runs[side_name("front", "turn-penalty")].history, "literal": runs[LITERAL].history}
-    best = compare.band_panel("generation", "best", ("Generation", "Best score (points)"))
-    caption = "The turn-penalty preset: the median across trials, with the 10th to the 90th percentile."
+    best = compare.trials_panel("generation", "best", ("Generation", "Best score (points)"))
+    caption = f"The turn-penalty preset. {OF_TRIALS}"
     page.figure("selection", compare.overlaid(histories, best), caption, tidy(histories, "selection"))

@@ -25,7 +25,8 @@ def evidence_of_presets(presets: Mapping[str, Measures]) -> Evidence:
 def claims_table(presets: Mapping[str, Measures], r_squared: Sequence[float]) -> pd.DataFrame:
     """`judge` of every claim, what stands `beside` its verdict, the statement that it is `part_of`, and its controls.
 
-    Each control adds its own value, low, high and verdict. These are empty for the fits, in which nothing evolves.
+    `presets` must keep their trials. Each control adds its own value, low, high and verdict. These are empty for
+    the fits, in which nothing evolves.
     """
     evidence = evidence_of_presets(presets)
     table = judge([*fit_claims(r_squared), *CLAIMS], evidence)
@@ -73,9 +74,8 @@ def tally(statements: pd.DataFrame) -> str:
     )
 
 
-def add_claims(page: Report, presets: Mapping[str, Measures], r_squared: Sequence[float]) -> pd.DataFrame:
-    """Put the statements and their claims on the page, and return `claims_table`. `presets` must keep their trials."""
-    claims = claims_table(presets, r_squared)
+def add_claims(page: Report, claims: pd.DataFrame) -> None:
+    """Put `claims_table` on the page, after the statements that its claims test."""
     statements = statements_table(claims)
     page.note(tally(statements))
     caption = (
@@ -91,4 +91,3 @@ def add_claims(page: Report, presets: Mapping[str, Measures], r_squared: Sequenc
     )
     page.table(None, shown, caption)
     page.data("claims", claims, "The same, with each control's interval and verdict.")
-    return claims

@@ -16,7 +16,8 @@ from sspp_mesa.models.group.settings import GroupExperiment
 from sspp_mesa.plots.groups import ends_figure, generations_figure, life_figure, trials_figure
 from sspp_mesa.plots.neighbours import draw_order, neighbours_figure
 from sspp_mesa.plots.page import Report, report_files
-from sspp_mesa.plots.style import new_figure
+from sspp_mesa.plots.panels import draw_each
+from sspp_mesa.plots.style import COLOURS, new_figure
 from sspp_mesa.reports.group import replay
 from sspp_mesa.reports.group.measures import (
     COUNTS,
@@ -55,16 +56,11 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
             page.note(f"{label} senses {names}, whose code is not loaded, so it cannot play. Add --code FILE.py.")
     if not (runs := {label: run for label, run in runs.items() if not _absent_senses(run)}):
         return
-    _add_verdicts(page, runs)
-    if evolved := {label: _over_generations(run) for label, run in runs.items() if run.evolved}:
-        page.section("Over the generations")
-        caption = (
-            f"The mean genomes of up to {_GENERATIONS} generations, each measured in a few groups: the median across "
-            f"up to {_MOST_FOLLOWED} trials, in a band from the 10th to the 90th percentile."
-        )
-        page.figure("group_generations", generations_figure(evolved), caption, tidy(evolved))
+    page.later(_add_verdicts, runs)
+    if evolved := {label: run for label, run in runs.items() if run.evolved}:
+        page.later(_add_generations, evolved)
     for number, (label, run) in enumerate(list(runs.items())[:_MOST_PICTURED], start=1):
-        _add_close_look(page, number, label, run)
+        page.later(_add_close_look, number, label, run, slow=True)
 
 
 def add_sweep_sections(page: Report, runs: list[Run]) -> None:
@@ -119,6 +115,16 @@ def _rows(run: Run, trials: list[int]) -> Iterator[dict[str, Any]]:
             yield {"trial": trial, "genome": name, "agents": experiment.group_size} | measure(*case)
 
 
+def _add_generations(page: Report, runs: Mapping[str, Run]) -> None:
+    page.section("Over the generations")
+    tables = {label: _over_generations(run) for label, run in runs.items()}
+    caption = (
+        f"The mean genomes of up to {_GENERATIONS} generations, each measured in a few groups: a thin line for each of "
+        f"up to {_MOST_FOLLOWED} trials, and their median."
+    )
+    page.figure("group_generations", generations_figure(tables), caption, tidy(tables))
+
+
 def _over_generations(run: Run) -> pd.DataFrame:
     """Most of the change comes early, so the generations are closer together there."""
     experiment, rows = run.experiment, []
@@ -145,7 +151,11 @@ def _add_close_look(page: Report, number: int, label: str, run: Run) -> None:
     figure, axes = new_figure(1, 2, (4.8, 3.3))
     for ax, name in zip(axes.flat, ("polarisation", "milling"), strict=True):
         draw_order(ax, order, name)
-    caption = f"Order over a round: the median of {groups} groups, in a band from the 10th to the 90th percentile."
+        draw_each(ax, order.reset_index(), "Step", name, each="group", color=COLOURS[0])
+    caption = (
+        f"Order over a round: the median of {groups} groups, in a band from the 10th to the 90th percentile. Thin "
+        "lines are single groups."
+    )
     page.figure(f"group_order_{number}", figure, caption, order.groupby("Step").median().reset_index())
     _add_neighbours(page, number, experiment, lives)
 

@@ -26,10 +26,18 @@ FILES = report_files(
 )
 _FIRST_STEPS = 400
 _MOST_PICTURED = 6
+_ORDER_STARTS = 32
 
 
 def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
     """Whether each trial's champion schools, and pictures of the first trial's."""
+    page.later(_add_success, runs, slow=True)
+    for number, (label, run) in enumerate(list(runs.items())[:_MOST_PICTURED], start=1):
+        page.later(_add_paths, number, label, run)
+    page.later(_add_order, runs)
+
+
+def _add_success(page: Report, runs: Mapping[str, Run]) -> None:
     trials = pd.DataFrame([row for label, run in runs.items() for row in _trial_rows(label, run)])
     page.section("Do they school?", DEFINITION)
     conditions = list(dict.fromkeys(trials["condition"]))
@@ -41,24 +49,28 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
     )
     page.table("school_trials", trials, caption)
 
+
+def _add_paths(page: Report, number: int, label: str, run: Run) -> None:
+    experiment, trial = run.experiment, run.trials[0]
+    page.section(f"Paths: {label}")
+    start = unseen_starts(experiment, count=_ORDER_STARTS)[:1]
+    life = record(experiment, run.champion(trial), start, every=1 + experiment.max_steps // 5000).loc[0]
+    parts = {f"The first {min(_FIRST_STEPS, experiment.max_steps)} steps": life.loc[:_FIRST_STEPS]}
+    parts |= {"The whole life": life, "Its last 100 steps": life.loc[life.index[-1][0] - 100 :]}
+    figure = paths_figure(parts, tank_radius=experiment.tank_radius)
+    caption = f"The champion of trial {trial} from above, with side views to the left and below. Dots mark the end."
+    page.figure(f"school_paths_{number}", figure, caption, life.reset_index())
+    page.figure(f"school_shape_{number}", shapes_figure({"The last step": life}), "The group's shape.")
+
+
+def _add_order(page: Report, runs: Mapping[str, Run]) -> None:
     orders = {}
-    for number, (label, run) in enumerate(runs.items(), start=1):
-        experiment, trial = run.experiment, run.trials[0]
-        genome, starts = run.champion(trial), unseen_starts(run.experiment, count=32)
-        orders[label] = group_order(sampled_lives(experiment, genome, starts), least=1)
-        if number > _MOST_PICTURED:
-            continue
-        page.section(f"Paths: {label}")
-        life = record(experiment, genome, starts[:1], every=1 + experiment.max_steps // 5000).loc[0]
-        parts = {f"The first {min(_FIRST_STEPS, experiment.max_steps)} steps": life.loc[:_FIRST_STEPS]}
-        parts |= {"The whole life": life, "Its last 100 steps": life.loc[life.index[-1][0] - 100 :]}
-        figure = paths_figure(parts, tank_radius=experiment.tank_radius)
-        caption = f"The champion of trial {trial} from above, with side views to the left and below. Dots mark the end."
-        page.figure(f"school_paths_{number}", figure, caption, life.reset_index())
-        page.figure(f"school_shape_{number}", shapes_figure({"The last step": life}), "The group's shape.")
+    for label, run in runs.items():
+        starts = unseen_starts(run.experiment, count=_ORDER_STARTS)
+        orders[label] = group_order(sampled_lives(run.experiment, run.champion(run.trials[0]), starts), least=1)
     page.section("Order over time")
     data = pd.concat(orders, names=["run"]).drop(columns="animals").groupby(["run", "Step"]).median().reset_index()
-    caption = "Each run's first champion: the median over 32 starts, and the 10th to 90th percentile."
+    caption = f"Each run's first champion: a thin line for each of {_ORDER_STARTS} starts, and their median."
     page.figure("school_order", order_figure(orders), caption, data)
 
 

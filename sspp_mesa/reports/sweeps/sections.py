@@ -8,7 +8,7 @@ from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.plots.effects import effects_figure
 from sspp_mesa.plots.groups import LABELS
 from sspp_mesa.plots.page import Report, report_files
-from sspp_mesa.reports.models import by_model
+from sspp_mesa.reports.models import GOALS, by_model
 from sspp_mesa.runs.run import Run
 from sspp_mesa.runs.words import words_for
 
@@ -19,8 +19,6 @@ _MEASURES = {
     "lifetime": "Life (share of the longest)",
     **{name: LABELS[name] for name in ("polarisation", "neighbour_distance", "catches")},
 }
-_GOALS = {"objective", "preset", "turn_penalty", "energy_cost", "hunter", "confusion", "food"}
-_GOALS |= {"catch_cost", "contact_cost", "overlap_cost", "ambush_cost", "place_values"}
 
 
 def write_report(folder: Path, name: str, swept: list[str], runs: list[Run], table: pd.DataFrame) -> Path:
@@ -45,7 +43,7 @@ def _add_effects(page: Report, swept: list[str], runs: list[Run], trials: pd.Dat
     measures = {name: label for name, label in _MEASURES.items() if name in trials and trials[name].notna().any()}
     page.section("Effect of each setting", "Each trial's champion is measured on starts that nothing was chosen on.")
     page.text(*filter(None, dict.fromkeys(words_for(run.experiment).champion for run in runs)))
-    if _GOALS & set(swept):
+    if GOALS & set(swept):
         page.note("The goal differs between runs, so compare scores only within one goal.")
     caption = "A point for each trial, and a line through the medians. With two settings, colour shows the other."
     page.figure("effects", effects_figure(trials, swept, measures), caption)

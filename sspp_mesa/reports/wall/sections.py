@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sspp_mesa.analysis import fits
@@ -17,9 +16,9 @@ from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.analysis.turns import LEAST_TO_JUDGE, looks_like_noise
 from sspp_mesa.models.wall.settings import WallExperiment
 from sspp_mesa.plots import comparisons as compare
-from sspp_mesa.plots.maps import add_colour_bar, draw_map, draw_presence, draw_rule, draw_spread, turn_limit
+from sspp_mesa.plots.maps import draw_presence, draw_rule, draw_spread, presence_limit, turn_limit
 from sspp_mesa.plots.page import Report, report_files
-from sspp_mesa.plots.panels import draw_path, draw_small_turns
+from sspp_mesa.plots.panels import OF_TRIALS, draw_path, draw_small_turns
 from sspp_mesa.plots.style import new_figure, new_panels
 from sspp_mesa.reports.wall.measures import Measures
 from sspp_mesa.runs.genomes import Genomes
@@ -27,6 +26,7 @@ from sspp_mesa.runs.run import Run
 
 Runs = Mapping[str, Measures]
 FISH = "equation 2.1"
+OF_PATHS = "A path's first steps are coloured, and the rest of the life is grey."
 MOST_RULES = 36  # in a sweep's report
 _NOISES = ("turn_noise", "sense_noise")
 _FIGURES = """mean_rule rule_spread inferred_rule presence wall_following coverage turn_sizes signed_turns small_turns
@@ -49,10 +49,13 @@ def add_sections(page: Report, runs: Mapping[str, Run]) -> None:
             page.note(f"{label} uses {names}, whose code is not loaded, so {lost}. Load it with --code FILE.py.")
         if not blind:
             measured[label] = Measures(run)
-            measured[label].measure_paths()
     if measured:
-        for add in (_add_rules, _add_paths, _add_turns, _add_noise, _add_individuals, _add_arenas, _add_difficulty):
-            add(page, measured)
+        rules = _each(measured, lambda each: each.rule)
+        page.later(_add_rules, measured, rules)
+        page.later(_add_from_paths, measured, slow=True)
+        page.later(_add_individuals, measured)
+        page.later(_add_arenas, measured)
+        page.later(_add_difficulty, measured, rules, slow=True)
 
 
 def add_sweep_sections(page: Report, runs: list[Run]) -> None:
@@ -114,11 +117,6 @@ def _rule_title(label: str, experiment: WallExperiment) -> str:
     return f"{label}\n(first step only)" if experiment.memory else label
 
 
-def _draw_noise_width(ax: Axes, rule: pd.DataFrame, title: str) -> None:
-    image = draw_map(ax, rule, np.degrees(rule["noise"]), title, "viridis", vmin=0)
-    add_colour_bar(ax, image, "Standard deviation of the noise (°)")
-
-
 def _note_first_steps(page: Report, runs: Runs) -> None:
     for label, each in runs.items():
         if each.experiment.memory:
@@ -141,7 +139,7 @@ def _lines(page: Report, name: str, tables: compare.Tables, caption: str, *panel
     page.figure(name, compare.overlaid(tables, *panels), caption, tidy(tables))
 
 
-def _add_rules(page: Report, runs: Runs) -> None:
+def _add_rules(page: Report, runs: Runs, rules: compare.Tables) -> None:
     page.section(
         "Rules",
         "A rule is the turn chosen at each distance and angle to the closest wall. An angle of 0 faces the wall. "
@@ -150,7 +148,6 @@ def _add_rules(page: Report, runs: Runs) -> None:
     for label, each in runs.items():
         if caveats := rule_caveats(each.experiment):
             page.note(f"{label}: {' '.join(caveats)}")
-    rules = _each(runs, lambda each: each.rule)
 
     def maps(name: str, shown: str, draw: Callable[..., Any], caption: str, left_out: tuple[str, ...] = ()) -> None:
         if tables := {label: rule for label, rule in rules.items() if shown in rule}:
@@ -161,8 +158,20 @@ def _add_rules(page: Report, runs: Runs) -> None:
     maps("mean_rule", "turn", partial(draw_rule, limit=turn_limit(*rules.values())), caption)
     caption = "How much those champions disagree: 0° if they all make the same turn, and 81° if their turns cancel out."
     maps("rule_spread", "spread", draw_spread, caption, left_out=("turn",))
-    maps("mean_speed", "speed", compare.draw_speed, "The mean step length that they choose.")
-    maps("mean_noise", "noise", _draw_noise_width, "The mean width that they choose for their own noise.")
+    for name, what in (
+        ("speed", "step length that they choose"),
+        ("noise", "width that they choose for their own noise"),
+    ):
+        limit = max((rule[name].max() for rule in rules.values() if name in rule), default=0)
+        maps(f"mean_{name}", name, partial(compare.draw_choice, name=name, limit=limit), f"The mean {what}.")
+
+
+def _add_from_paths(page: Report, runs: Runs) -> None:
+    """The sections that share one recording of the lives."""
+    for each in runs.values():
+        each.measure_paths()
+    for add in _add_paths, _add_turns, _add_noise:
+        add(page, runs)
 
 
 def _add_paths(page: Report, runs: Runs) -> None:
@@ -189,18 +198,19 @@ def _add_paths(page: Report, runs: Runs) -> None:
     inferred = _pooled(runs, "inferred_rule")
     caption = "The rule as an observer would infer it from paths. Grey cells were never visited."
     _maps(page, "inferred_rule", inferred, partial(draw_rule, limit=turn_limit(*inferred.values())), caption)
-    _maps(page, "presence", _pooled(runs, "presence"), draw_presence, "Density of presence.")
+    presence = _pooled(runs, "presence")
+    draw = partial(draw_presence, limit=presence_limit(*presence.values()))
+    _maps(page, "presence", presence, draw, "Density of presence, on a square-root scale.")
     caption = (
-        "Wall following, with a point for each champion. A walker spread evenly over the arena would be at the edge's "
-        "share of the area. Parallel is within 45°, and random headings would be on the dotted line. Merely staying "
-        "inside lifts a walker above it: to about 63% with the paper's steps and arena."
+        "Wall following, with a point for each champion. Parallel is within 45°. A walker spread evenly over the "
+        "arena, with random headings, would be where the dotted lines cross. Merely staying inside also lifts a "
+        "walker, so a point a little above them shows no liking for walls."
     )
-    _lines(
-        page, "wall_following", _each(runs, lambda each: each.paths("wall_following")), caption, compare.draw_following
-    )
-    covered = compare.band_panel("step", "coverage", ("Time (steps)", "Coverage (% of reachable cells)"), 100)
-    alive = compare.band_panel("step", "alive", ("Time (steps)", "Lives not yet ended (%)"), 100, ylim=(-3, 103))
-    caption = "Coverage and survival over time: the median across trials, with the 10th to the 90th percentile."
+    draw = partial(compare.draw_following, even={label: each.even_edge_share() for label, each in runs.items()})
+    _lines(page, "wall_following", _pooled(runs, "wall_following"), caption, draw)
+    covered = compare.trials_panel("step", "coverage", ("Time (steps)", "Coverage (% of reachable cells)"), 100)
+    alive = compare.trials_panel("step", "alive", ("Time (steps)", "Lives not yet ended (%)"), 100, ylim=(-3, 103))
+    caption = f"Coverage and survival over time. {OF_TRIALS}"
     _lines(page, "coverage", _each(runs, lambda each: each.paths("coverage")), caption, covered, alive)
 
 
@@ -245,7 +255,9 @@ def _add_individuals(page: Report, runs: Runs) -> None:
         "Those of one trial are close kin, so diversity shows only when several trials have some.",
     )
     _note_first_steps(page, runs)
-    caption = "The best champions of different trials, with one life of each. A score is the mean for one round."
+    caption = (
+        f"The best champions of different trials, with one life of each. {OF_PATHS} A score is the mean for one round."
+    )
     page.figure("champions", examples_figure(runs), caption, tidy(_each(runs, lambda each: each.late)))
     rules, good = _each(runs, lambda each: each.good_rule), _each(runs, lambda each: each.good)
     rows = []
@@ -259,7 +271,7 @@ def _add_individuals(page: Report, runs: Runs) -> None:
     )
     page.table("individuals", pd.DataFrame(rows), caption)
     _lines(page, "diversity", rules, "How much equally good champions disagree.", compare.draw_diversity)
-    caption = "How far each is from the mean rule. Those left of the dotted line resemble it."
+    caption = "How far each is from the mean rule. Those left of the first dotted line resemble it."
     _lines(page, "resemblance", good, caption, compare.draw_resemblance)
 
 
@@ -272,23 +284,23 @@ def _add_arenas(page: Report, runs: Runs) -> None:
     )
     panels = map(compare.arena_panel, ("lifetime", "coverage", "edge_share"))
     arenas = _each(runs, lambda each: each.arenas)
-    _lines(page, "arena_sizes", arenas, "Means over the champions.", *panels)
+    _lines(page, "arena_sizes", arenas, "Means over the champions. A small mark is one trial's.", *panels)
     if sliding := {label: table for label, table in arenas.items() if "contact_share" in table}:
         shares = 100 * tidy(sliding).pivot_table("contact_share", ["run", "scale"], "distance_input", sort=False)
         caption = "Agents that slide never die, so this is the share of their steps that slide, in %."
         page.table(None, shares.add_suffix("_input").reset_index(), caption)
 
 
-def _add_difficulty(page: Report, runs: Runs) -> None:
+def _add_difficulty(page: Report, runs: Runs, rules: compare.Tables) -> None:
     page.section("Cognitive difficulty", "The fewest hidden neurons that fit a rule measure how hard it is to hold.")
     _note_first_steps(page, runs)
     tables = {
         f"{label}, mean rule": fits.cognitive_difficulty(
-            each.rule, reach=each.reach, angle_input=each.experiment.angle_input, max_turn=each.experiment.max_turn
+            rules[label], reach=each.reach, angle_input=each.experiment.angle_input, max_turn=each.experiment.max_turn
         )
         for label, each in runs.items()
     }
-    tables[FISH] = fits.cognitive_difficulty()
+    tables[FISH] = fits.judge_nets(fits.shipped_fish_nets(), fits.FishRule().rule())
     caption = (
         "The best fit found to each mean rule, and to the real fish's. The dotted line, 0.9, is deemed sufficient."
     )
