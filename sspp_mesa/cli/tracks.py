@@ -1,6 +1,6 @@
 """`sspp tracks`, and the options for reading tracks that it shares with `sspp infer`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,22 @@ def reading_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_READING):
         function = option(function)
     return function
+
+
+def sources_of(files: tuple[Path, ...], sheet: Path | None, encoding: str | None) -> tuple[Sequence[Any], list[Path]]:
+    """The files or the sheet's rows, whichever were given, and every file that will be read."""
+    if bool(files) == bool(sheet):
+        raise click.UsageError("Give either FILEs or --sheet. For a file to try: sspp tracks --write-sample FILE.csv")
+    if folders := [file for file in files if file.is_dir()]:
+        raise click.UsageError(
+            f"{folders[0]} is a folder. To list its files, add it to: sspp tracks --write-sheet recordings.csv"
+        )
+    if sheet is None:
+        return files, list(files)
+    from sspp_mesa.tracks.sheet import read_sheet
+
+    rows = read_sheet(sheet, encoding)
+    return rows, [sheet, *(Path(str(row.file)) for row in rows)]
 
 
 def _write_sample(path: Path, overwrite: bool) -> None:
@@ -141,20 +157,14 @@ def command(
         return _write_sample_study(sample_study, overwrite)
     if write_sheet is not None:
         return _write_sheet(write_sheet, files, overwrite, reading)
-    if bool(files) == bool(sheet):
-        raise click.UsageError("Give either FILEs or --sheet. For a file to try, use --write-sample FILE.csv.")
-    if folders := [file for file in files if file.is_dir()]:
-        raise click.UsageError(f"{folders[0]} is a folder. Add --write-sheet recordings.csv to list its files.")
+    sources, inputs = sources_of(files, sheet, reading["encoding"])
     from sspp_mesa.animals.report import output_for
     from sspp_mesa.animals.study import measure_study
     from sspp_mesa.animals.study_report import FILES, findings, write_study
     from sspp_mesa.animals.words import arena_doubts, headline, neighbour_findings, reading_notes
-    from sspp_mesa.tracks.sheet import read_sheet
 
-    rows = read_sheet(sheet, reading["encoding"]) if sheet else []
-    inputs = [sheet, *(Path(str(row.file)) for row in rows)] if sheet else files
     output = output_for("tracks", FILES, inputs, out, overwrite)
-    study = measure_study(rows or files, full=full, **reading)
+    study = measure_study(sources, full=full, **reading)
     result = study.measurement
     with output.writing() as folder:
         page = write_study(study, folder, full)

@@ -28,7 +28,7 @@ class Pool:
     """
 
     def __init__(self, workers: int | None = None, executor: Executor | None = None) -> None:
-        self.workers = _cores() if workers is None else whole_number("workers", workers, 1, MOST_WORKERS)
+        self.workers = worker_count(workers)
         self.executor = executor or ThreadPoolExecutor(self.workers, "sspp-worker")
         self.stop, self._is_local, self._is_quick = Event(), executor is None, False
         self.callers = 1  # trials that share the workers just now; the more there are, the less each splits its work
@@ -76,7 +76,10 @@ def _batches(count: int, workers: int, least: int, most: int) -> Iterator[slice]
         done += size
 
 
-def _cores() -> int:
+def worker_count(workers: int | None) -> int:
+    """A user's number of workers, checked. None is every core."""
+    if workers is not None:
+        return whole_number("workers", workers, 1, MOST_WORKERS)
     process = psutil.Process()
     # A cluster job may use fewer cores than the machine has. macOS has no affinity.
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1

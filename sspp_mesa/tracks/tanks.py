@@ -108,6 +108,13 @@ class Tank:
         scale = RADIUS / self.radius
         return (width / 2 + x) * scale, (height / 2 + (-y if y_down else y)) * scale
 
+    def from_model(self, x: np.ndarray, y: np.ndarray, y_down: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Positions in model px, in the file's own units again."""
+        east, north = (np.array([x, y]).T * (self.radius / RADIUS) - self._size / 2).T
+        centre = complex(*self._upright.envelope.centroid.coords[0])
+        points = centre + (east + 1j * (-north if y_down else north)) * np.exp(1j * self._tilt)
+        return points.real, points.imag
+
     def settings(self, y_down: bool) -> dict[str, Any]:
         """The wall model's settings for an arena of this shape."""
         width, height = (self._size * (RADIUS / self.radius)).round(6).tolist()
