@@ -63,13 +63,16 @@ class Activity:
         return _bin(np.interp(frames, scene.tracks["frame"].to_numpy()[rows], clock), self.bin_width)
 
 
+def check_options(bin_width: float | None, still: float | None) -> None:
+    for name, value in (("A bin's width", bin_width), ("The speed of a still animal", still)):
+        if value is not None and not 0 < value < np.inf:
+            raise InputError(f"{name} cannot be {value:g}. Give a number above 0.")
+
+
 def measure_activity(
     recordings: Recordings, steps: list[float | None], bin_width: float | None = None, still: float | None = None
 ) -> Activity:
     """`steps` has each scene's step, as a share of R or None for kicks. By default there are about ten bins."""
-    for name, value in (("A bin's width", bin_width), ("The speed of a still animal", still)):
-        if value is not None and not 0 < value < np.inf:
-            raise InputError(f"{name} cannot be {value:g}. Give a number above 0.")
     scenes, scales = recordings.scenes, recordings.animals.groupby("scene")["cm_per_unit"].first().to_numpy()
     timed = any("seconds" in scene.tracks for scene in scenes)
     units = Units("cm" if np.isfinite(scales).any() else "file_units", "s" if timed else "frame")

@@ -13,7 +13,7 @@ from sspp_mesa.tracks.scenes import Scene
 
 SCHOOLS = ("any-size", "travel", "forage", "pursuit")
 _MOST_FISH = 20
-_MOST_POSITIONS = 300_000  # a longer recording is sampled in evenly spaced runs of frames
+_MOST_POSITIONS = 100_000  # a longer recording is sampled in evenly spaced runs of frames
 
 
 def compare_groups(scenes: list[Scene], body_length: float | None = None) -> pd.DataFrame:
@@ -38,11 +38,10 @@ def compare_groups(scenes: list[Scene], body_length: float | None = None) -> pd.
 
 def _record(scene: Scene) -> pd.DataFrame:
     tracks = scene.tracks
+    if (every := len(tracks) // _MOST_POSITIONS) > 1:
+        tracks = tracks[pd.factorize(tracks["frame"], sort=True)[0] // 500 % every == 0]
     record = pd.DataFrame({"Step": tracks["frame"], "AgentID": pd.factorize(tracks["individual"])[0]})
-    record = record.assign(x=tracks["x"], y=tracks["y"])
-    if (every := len(record) // _MOST_POSITIONS) > 1:
-        record = record[pd.factorize(record["Step"], sort=True)[0] // 500 % every == 0]
-    return record
+    return record.assign(x=tracks["x"], y=tracks["y"])
 
 
 def _row(name: str, kind: str, order: pd.DataFrame, body: float, file_unit: float) -> dict:

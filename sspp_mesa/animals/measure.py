@@ -13,7 +13,7 @@ from sspp_mesa.analysis.wall_rule import HeldOutFits, WallRule, clear_turns, fit
 from sspp_mesa.animals.groups import compare_groups
 from sspp_mesa.animals.nulls import baselines, wall_response
 from sspp_mesa.animals.units import with_units
-from sspp_mesa.evolution.blas import one_blas_thread
+from sspp_mesa.evolution.forks import side_by_side
 from sspp_mesa.runs.display import summary_html
 from sspp_mesa.tracks.loading import Recordings, Source, load_recordings
 from sspp_mesa.tracks.scenes import Scene, check_step, step_share
@@ -22,6 +22,7 @@ from sspp_mesa.tracks.tanks import RADIUS
 BINS = (10, 12)  # 0.1 R by 30°: an animal gives far fewer turns than a run does
 MOST_DETAILED = 50  # individuals that get tables of their own; all count in the pooled ones
 NO_WALL = "no wall"
+_LEAST_SHARED = 20_000  # turns, for a second core to repay its start
 _LEAST_IN_CELL = 5  # turns, for a cell of the rule to have a mean
 
 
@@ -129,21 +130,30 @@ def measure_tracks(
     asked = check_step(step)
     recordings = load_recordings(sources, **reading)
     scenes, share = recordings.scenes, step_share(recordings.scenes, asked)
-    groups = compare_groups(scenes, body_length)
     steps = _steps(recordings, asked)
     detailed = steps if full else _longest(steps, MOST_DETAILED)
-    each, pooled = wall_turns(steps)
     arenas = [scene.tank.in_model(scene.y_down).model_arena for scene in scenes]
     in_any_order = _by_content(steps)
     clear = clear_turns(in_any_order, arenas, share * RADIUS)
-    with one_blas_thread():  # more are slower on matrices this small
+    fitted = steps if recordings.animals["treatment"].nunique() > 1 else detailed
+
+    def pooled_fits() -> tuple[HeldOutFits | None, pd.DataFrame]:
         fits = held_out_fits(clear, arenas, share * RADIUS)
-        nulls = baselines(scenes, in_any_order, share, fits.rule if fits else None)
-        rules = dict.fromkeys(
-            (steps if recordings.animals["treatment"].nunique() > 1 else detailed)["individual"].unique()
-        )
-        for name, turns in clear[clear["individual"].isin(list(rules))].groupby("individual", observed=True):
-            rules[name] = fit_wall_rule(turns, arenas, share * RADIUS)
+        return fits, baselines(scenes, in_any_order, share, fits.rule if fits else None)
+
+    def own_fits() -> dict[str, WallRule | None]:
+        rows = clear.groupby("individual", observed=True).indices
+        names = fitted["individual"].unique()
+        return {name: fit_wall_rule(clear.iloc[rows.get(name, [])], arenas, share * RADIUS) for name in names}
+
+    (fits, nulls), rules, groups, tables, (each, pooled) = measured_at_once(
+        steps,
+        pooled_fits,
+        own_fits,
+        lambda: compare_groups(scenes, body_length),
+        lambda: _path_tables(steps, detailed),
+        lambda: wall_turns(steps),
+    )
     return Measurement(
         recordings=recordings,
         step=share,
@@ -153,12 +163,17 @@ def measure_tracks(
         wall_turns=_individual_first(pd.concat([pooled, _in_order_of(steps, each)])),
         baselines=nulls,
         individuals=_individuals(steps, detailed, rules, nulls),
-        tables=_path_tables(steps, detailed),
+        tables=tables,
         fits=fits,
         groups=groups,
         clear=clear,
         rules=rules,
     )
+
+
+def measured_at_once(steps: pd.DataFrame, *jobs: Callable[[], Any]) -> list[Any]:
+    """Each job's result, from several cores if there are many `steps`."""
+    return side_by_side(jobs, None if len(steps) >= _LEAST_SHARED else 1)
 
 
 def describe_arenas(scenes: list[Scene]) -> pd.DataFrame:

@@ -49,47 +49,16 @@ def write_report(
     """
     report = Report(out, f"Tracks: {title_of(result.recordings)}")
     if opening:
-        opening(report)
-    add_recordings(report, result.recordings)
-    unit = f"kicks, with a median length of {result.step:g} R" if result.kicks else f"steps of {result.step:g} R"
-    report.section(
-        "Turning near the wall",
-        f"Paths were cut into {unit}, which gave {len(result.steps):,} turns. A longer step gives larger turns, so "
-        "compare only at the same step. Positive is to the left, as seen on the video.",
-        "Staying inside a tank looks like avoidance. The grey lines show how far movers turn away that avoid nothing: "
-        "one follows the wall, and three have these animals' own turns, and draw again, slide or bounce when they "
-        "meet it. So the verdict rests on the turns made before contact: see The rule.",
-        scope(result),
-    )
-    if walled := result.wall_response != NO_WALL:
-        caption = "Circular means with 95% intervals. Animals with few turns are only tabled."
-        report.figure("wall_turns", figures.wall_turns_figure(result.wall_turns, result.baselines), caption)
-    report.table("wall_turns", result.wall_turns, "Rows with no individual are pooled.")
-    report.table("baselines", result.baselines, "Each is cut into steps, measured and fitted as the animals are.")
-    if len(result.steps) and walled:
-        _add_rule(report, result)
-    _add_habits(report, result)
+        report.later(opening, slow=True)
+    report.later(add_recordings, result.recordings, slow=True)
+    report.later(_add_wall_turns, result)
+    if len(result.steps) and result.wall_response != NO_WALL:
+        report.later(_add_rule, result)
+    report.later(_add_habits, result)
     if len(result.groups):
-        report.section(
-            "Groups",
-            "Medians over frames. Polarisation is 1 when all head the same way, and milling is 1 when all circle "
-            "their centre. By chance, a pair has a polarisation of 0.71, and five have 0.39. "
-            "The evolved schools have as many fish, up to 20, in open water. Their distances are in body "
-            "diameters; give --body-length to have the animals' in bodies too.",
-        )
-        report.figure("groups", figures.groups_figure(result.groups), "Medians with 95% intervals.", result.groups)
-        report.table(None, result.groups.filter(regex="(?<!_low)(?<!_high)$"))
-        _add_neighbours(report, neighbours)
-    report.section(
-        "Individuals", "Columns that end in r are shares of R, and in deg, degrees. A dash had too few turns."
-    )
-    report.table("individuals", result.individuals)
-    if len(result.individuals) > MOST_DETAILED and not full:
-        report.text(f"The {MOST_DETAILED} longest paths have tables of their own; --full gives them, and fits, to all.")
-    if full or len(result.steps) <= MOST_STEPS_SAVED:
-        report.data("steps", with_units(result.steps), "Every turn, with what an agent would sense there.")
-    else:
-        report.text(f"Add --full to save every one of the {len(result.steps):,} turns as steps.csv.")
+        report.later(_add_groups, result)
+        report.later(_add_neighbours, neighbours, slow=True)
+    report.later(_add_individuals, result, full)
     write_summary(result.summary, report.folder)
     return report.write()
 
@@ -114,6 +83,24 @@ def write_summary(summary: dict[str, Any], folder: Path) -> None:
         file.write(json.dumps(plain, indent=1).encode() + b"\n")
 
 
+def _add_wall_turns(report: Report, result: Measurement) -> None:
+    unit = f"kicks, with a median length of {result.step:g} R" if result.kicks else f"steps of {result.step:g} R"
+    report.section(
+        "Turning near the wall",
+        f"Paths were cut into {unit}, which gave {len(result.steps):,} turns. A longer step gives larger turns, so "
+        "compare only at the same step. Positive is to the left, as seen on the video.",
+        "Staying inside a tank looks like avoidance. The grey lines show how far movers turn away that avoid nothing: "
+        "one follows the wall, and three have these animals' own turns, and draw again, slide or bounce when they "
+        "meet it. So the verdict rests on the turns made before contact: see The rule.",
+        scope(result),
+    )
+    if result.wall_response != NO_WALL:
+        caption = "Circular means with 95% intervals. Animals with few turns are only tabled."
+        report.figure("wall_turns", figures.wall_turns_figure(result.wall_turns, result.baselines), caption)
+    report.table("wall_turns", result.wall_turns, "Rows with no individual are pooled.")
+    report.table("baselines", result.baselines, "Each is cut into steps, measured and fitted as the animals are.")
+
+
 def _add_rule(report: Report, result: Measurement) -> None:
     report.section("The rule", verdict(result))
     caption = "The mean turn at each distance and angle to the wall, forced turns included. Grey cells have too few."
@@ -132,6 +119,18 @@ def _add_rule(report: Report, result: Measurement) -> None:
             "Sufficient is within two standard errors of the best net."
         )
         report.table("fits", fits.table, caption)
+
+
+def _add_groups(report: Report, result: Measurement) -> None:
+    report.section(
+        "Groups",
+        "Medians over frames. Polarisation is 1 when all head the same way, and milling is 1 when all circle "
+        "their centre. By chance, a pair has a polarisation of 0.71, and five have 0.39. "
+        "The evolved schools have as many fish, up to 20, in open water. Their distances are in body "
+        "diameters; give --body-length to have the animals' in bodies too.",
+    )
+    report.figure("groups", figures.groups_figure(result.groups), "Medians with 95% intervals.", result.groups)
+    report.table(None, result.groups.filter(regex="(?<!_low)(?<!_high)$"))
 
 
 def _add_neighbours(report: Report, neighbours: Neighbours | None) -> None:
@@ -170,3 +169,16 @@ def _add_habits(report: Report, result: Measurement) -> None:
         report.figure("habits", figures.habits_figure(*pooled), "All animals pooled, as in figure 4 of the 2023 paper.")
     for name in ("presence", "turn_sizes", "signed_turns", "small_turns"):
         report.data(name, with_units(result.tables[name]), "Pooled (no individual), then for each individual.")
+
+
+def _add_individuals(report: Report, result: Measurement, full: bool) -> None:
+    report.section(
+        "Individuals", "Columns that end in r are shares of R, and in deg, degrees. A dash had too few turns."
+    )
+    report.table("individuals", result.individuals)
+    if len(result.individuals) > MOST_DETAILED and not full:
+        report.text(f"The {MOST_DETAILED} longest paths have tables of their own; --full gives them, and fits, to all.")
+    if full or len(result.steps) <= MOST_STEPS_SAVED:
+        report.data("steps", with_units(result.steps), "Every turn, with what an agent would sense there.")
+    else:
+        report.text(f"Add --full to save every one of the {len(result.steps):,} turns as steps.csv.")

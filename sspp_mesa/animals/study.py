@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.treatments import compare_treatments
-from sspp_mesa.animals.activity import Activity, measure_activity
-from sspp_mesa.animals.measure import Measurement, measure_tracks
+from sspp_mesa.animals.activity import Activity, check_options, measure_activity
+from sspp_mesa.animals.measure import Measurement, measure_tracks, measured_at_once
 from sspp_mesa.animals.neighbours import Neighbours, measure_neighbours
 from sspp_mesa.animals.wall_bins import strengths_in_bins
 from sspp_mesa.errors import InputError
-from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.runs.display import summary_html
 from sspp_mesa.tracks.cleaning import individual_rows
 from sspp_mesa.tracks.loading import Recordings, Source, load_recordings, some_of
@@ -61,14 +60,24 @@ def measure_study(
     animal keeps still, in cm a second where the scale is known. `reading` may have `fps`, `arena_cm`, `start`, `end`,
     `smooth` and `fill_gaps`. The rest is as for `measure_tracks`.
     """
+    check_options(bin_width, still)
     length = _centimetres(step)
     share = None if length else check_step(step)
     sources = read_sheet(sheet, reading.get("encoding")) if isinstance(sheet, str | PathLike) else sheet
     recordings = load_recordings(sources, **reading)
     steps = _shares(recordings, length) if length else [share] * len(recordings.scenes)
-    activity = measure_activity(recordings, steps, bin_width, still)
     measurement = measure_tracks(recordings, float(np.median(np.array(steps))) if length else step, body_length, full)
     who = _names(recordings)
+
+    def in_time() -> tuple[Activity, pd.Series]:
+        activity = measure_activity(recordings, steps, bin_width, still)
+        return activity, _strengths(measurement, activity, who["individual"])
+
+    (activity, strengths), neighbours = measured_at_once(
+        measurement.steps,
+        in_time,
+        lambda: measure_neighbours(recordings, measurement.steps, measurement.step, body_length),
+    )
     animals = who.join(activity.animals)
     fitted = measurement.individuals.astype({"individual": str}).set_index("individual")
     animals = animals.join(fitted.drop(columns=animals.columns, errors="ignore"), "individual")
@@ -77,7 +86,7 @@ def measure_study(
         animals["polarisation"] = tracked.reindex(
             [recordings.scenes[i].name for i in recordings.animals["scene"]]
         ).array
-    bins = activity.bins.join(_strengths(measurement, activity, who["individual"]), ["animal", "bin"])
+    bins = activity.bins.join(strengths, ["animal", "bin"])
     return Study(
         individuals=animals,
         bins=who.join(bins.drop(columns="bin").set_index("animal"), how="inner").reset_index(drop=True),
@@ -85,11 +94,10 @@ def measure_study(
         notes=_notes(recordings, animals, activity, steps),
         activity=activity,
         measurement=measurement,
-        neighbours=measure_neighbours(recordings, measurement.steps, measurement.step, body_length),
+        neighbours=neighbours,
     )
 
 
-@one_blas_thread()
 def _strengths(measurement: Measurement, activity: Activity, names: pd.Series) -> pd.Series:
     """`strengths_in_bins` of every animal that has a rule, by its number and the bin's."""
     scenes = measurement.recordings.scenes

@@ -116,6 +116,8 @@ def _without_spacers(body: pd.DataFrame, layout: Layout, text: TextIO) -> pd.Dat
     """Drop notes, spacers and totals. With no clock and no identities, an empty row between others is a lost frame."""
     if any(str(cell).strip(" :").casefold() in SUMMARIES for cell in body.tail(1).to_numpy().flat):
         body = body.iloc[:-1]
+    if not body[layout.places[0]].hasnans:
+        return body
     empty = body[layout.places].isna().all(axis=1)
     if (clock := layout.roles.get("frame", layout.roles.get("time"))) is not None:
         timed = body.loc[empty, clock].astype("string").str.match(r"\s*-?\d", na=False)
