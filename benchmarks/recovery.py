@@ -1,114 +1,138 @@
-"""How often `sspp infer` recovers a known goal, and how often it refuses a rule that is not among its candidates.
+"""Whether inference finds what is known to be there.
 
-    python -m benchmarks.recovery --library runs/candidates
+    python -m benchmarks.recovery                 15 simulated animals of each kind, in about 15 minutes of one core
+    python -m benchmarks.recovery --animals 3     fewer
 
-The test agents come from trials with another seed than the library's. Their tracks get tracking noise, gaps and
-false detections, and go through the same cleaning and ranking as a file. The first run evolves both sets, which
-takes a few minutes for each arena; `--library` keeps them.
+Each has 3,000 steps in a circle or, one time in three, a rectangle. It is tracked at 1, 3 or 5 frames a step, with
+noise of 2% to 8% of a step and a gap every 120 steps. Seeds below 100 were used to develop the method.
 """
 
 import argparse
-import time
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sspp_mesa.animals.inference.library import NULL, Library, agent_lives, candidate_name, evolve_library
-from sspp_mesa.animals.inference.ranking import NONE_FITS, rank_candidates
-from sspp_mesa.errors import InputError
-from sspp_mesa.runs.run import Run
-from sspp_mesa.runs.storing import open_run
+from sspp_mesa.analysis.choices import CONTACTS, Body
+from sspp_mesa.animals.inference.evolved import evolved
+from sspp_mesa.animals.inference.foresight import foresight_in
+from sspp_mesa.animals.inference.goal import noise_of, terms_of, turn_cost
+from sspp_mesa.animals.inference.particles import PARTICLE
+from sspp_mesa.animals.inference.rungs import EQUATION, GOAL, NO_SENSE, SURVIVE, fit_rungs
+from sspp_mesa.animals.inference.subjects import situations_of, world_of
+from sspp_mesa.animals.inference.twin import fit_twin
+from sspp_mesa.animals.inference.verdicts import TWIN, held_out, verdict_of
+from sspp_mesa.animals.inference.walking import Policy, walk
+from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.tracks.loading import load_recordings
-from sspp_mesa.tracks.simulation import Habit, random_walks, simulate_tracker
+from sspp_mesa.tracks.simulation import random_walks, simulate_tracker
 from sspp_mesa.tracks.tanks import Tank
 
-TOO_SHORT = "too short"
-ARENAS = {"circle": (Tank("circle", (300, 300, 300)), 0.1), "square": (Tank("rectangle", (0, 0, 600, 600)), 1 / 6)}
+STEP, STEPS = 30.0, 3100  # gaps take about a hundred
+CIRCLE, RECTANGLE = Tank("circle", (300, 300, 300)), Tank("rectangle", (0, 0, 900, 600))
+PLACE_VALUES = {
+    "nothing": [0, 0, 0, 0, 0, 0, 0],
+    "the wall": [1, 0.8, 0.4, 0, 0, 0, 0],
+    "a band": [0, 0, 0.5, 1, 0.5, 0, 0],
+    "the centre": [0, 0, 0, 0.1, 0.3, 0.7, 1],
+}
+STRENGTHS = 0.4, 1.2  # nats a step, which is about the range that real flies and fish show
 
-# Each rule's noise (radians) and habit. The first four are of the kind that the decoys have; the rest are not.
-OUTSIDERS: dict[str, tuple[float, Habit]] = {
-    "fish rule with noise": (0.35, lambda t, d, a, last: np.sin(a) * np.exp(-((d / 0.24) ** 2))),
-    "seeks the centre": (0.5, lambda t, d, a, last: 0.6 * np.sin(a)),
-    "seeks the wall": (0.4, lambda t, d, a, last: -0.5 * np.sin(a)),
-    "loops": (0.3, lambda t, d, a, last: 0.6),
-    "zigzags": (0.2, lambda t, d, a, last: (-1) ** (t // 2) * 0.9),
-    "runs and tumbles": (0.05, lambda t, d, a, last: np.where(np.sin(1e4 * d) > 0.88, 1e3 * a, 0)),
-    "meanders": (0.1, lambda t, d, a, last: 0.6 * np.sin(t / 3)),
-    "searches in bouts": (0.1, lambda t, d, a, last: (t % 40 < 15) * 2 * np.sin(1e4 * d)),
+
+class Simulated(NamedTuple):
+    path: np.ndarray  # x + iy
+    values: np.ndarray | None = None  # of each place, in rad²
+
+
+def _walker(
+    tank: Tank, spread: float, rng: np.random.Generator, contact: str, habit: Callable = lambda *_: 0
+) -> Simulated:
+    return Simulated(random_walks(tank, STEP, np.array([spread]), STEPS, rng, habit, contact)[0])
+
+
+def _fish_rule(tank: Tank, spread: float, rng: np.random.Generator) -> Simulated:
+    strength, length = np.radians(rng.uniform(20, 60)), rng.uniform(0.2, 0.4)
+    return _walker(
+        tank, spread, rng, "draw again", lambda _, d, a, __: strength * np.sin(a) * np.exp(-((d / length) ** 2))
+    )
+
+
+def _restless_in_the_open(tank: Tank, spread: float, rng: np.random.Generator) -> Simulated:
+    return _walker(tank, spread, rng, "slide", lambda _, d, *__: rng.normal(0, 2.5 * spread) * np.minimum(d / 0.4, 1))
+
+
+def _seeker(tank: Tank, spread: float, rng: np.random.Generator, liked: str, evolves: bool = False) -> Simulated:
+    """It chooses as the fitted model does or, if it `evolves`, is a smart particle that was rewarded for the goal."""
+    body = Body(np.array([*(-2 * np.log(spread * np.array([0.7, 1.3, 3.5]))), 1, 1, -1.5, 9, 0, 0]))
+    reward, arena = np.array(PLACE_VALUES[liked]) * rng.uniform(*STRENGTHS), tank.model_arena
+    if evolves:
+        goal = {"objective": "survive", "turn_penalty": turn_cost(body), "contact_cost": 2, "place_values": reward}
+        search = {"search": "cmaes", "population": 64, "generations": 60, "max_steps": 300}
+        experiment = world_of(tank, 0.1, int(rng.integers(2**31))).replace(
+            **PARTICLE, **noise_of(body), **goal, **search
+        )
+        steps = evolved(experiment).simulate(STEPS, rng, unbroken=True)
+    else:
+        worth = foresight_in(arena, STEP).worth(body, rng.uniform(0.7, 0.9), np.append(reward, 0))[0]
+        steps = walk(Policy(body, worth=worth), arena, STEP, STEPS, rng)
+    return Simulated((steps["x"] + 1j * steps["y"]).to_numpy(), reward / turn_cost(body))
+
+
+KINDS: dict[str, tuple[str, Callable[..., Simulated]]] = {
+    **{contact: (NO_SENSE, partial(_walker, contact=contact)) for contact in CONTACTS},
+    "equation 2.1": (EQUATION, _fish_rule),
+    "looks ahead": (SURVIVE, partial(_seeker, liked="nothing")),
+    **{f"values {liked}": (GOAL, partial(_seeker, liked=liked)) for liked in list(PLACE_VALUES)[1:]},
+    "restless in the open": (TWIN, _restless_in_the_open),
+    "evolved to shun contact": (SURVIVE, partial(_seeker, liked="nothing", evolves=True)),
+    "evolved for a band": (GOAL, partial(_seeker, liked="a band", evolves=True)),
 }
 
 
-def champion_tracks(runs: Iterable[Run], steps: int, rng: np.random.Generator) -> Iterator[tuple[str, list]]:
-    for run in runs:
-        champions = np.array([run.champion(trial) for trial in run.finished])
-        name = candidate_name(run.experiment.objective, run.experiment.turn_penalty)
-        yield from ((name, lives) for lives in agent_lives(run.experiment, champions, steps, rng))
+def tracked(kind: str, seed: int) -> tuple[pd.DataFrame, Tank, np.ndarray | None]:
+    """What a tracker saves of one animal, its tank, and its true values of place."""
+    rng, tank = np.random.default_rng([seed, list(KINDS).index(kind)]), RECTANGLE if seed % 3 == 2 else CIRCLE
+    path, values = KINDS[kind][1](tank, np.radians(rng.uniform(12, 30)), rng)
+    frames, points = simulate_tracker([path], rng, rng.choice([1, 3, 5]), STEP * rng.uniform(0.02, 0.08), 120)
+    return pd.DataFrame({"frame": frames, "individual": "1", "x": points.real, "y": points.imag}), tank, values
 
 
-def known_tracks(library: Library, unseen: Library, steps: int, rng: np.random.Generator) -> Iterator[tuple[str, list]]:
-    """One track from each unseen trial's champion, and as many from the null and from each outside rule."""
-    yield from champion_tracks(unseen.runs.values(), steps, rng)
-    count, place = unseen.experiment.trials, (library.tank, library.experiment.speed)
-    yield from ((NULL, [walk]) for walk in random_walks(*place, rng.uniform(0.2, 2, count), steps, rng))
-    for name, (noise, habit) in OUTSIDERS.items():
-        yield from ((name, [walk]) for walk in random_walks(*place, np.full(count, noise), steps, rng, habit))
+def recovered(kind: str, seed: int) -> dict:
+    """The verdict and the goal as `sspp.infer_goal` finds them, without its free runs and evolved agents."""
+    tracks, tank, values = tracked(kind, seed)
+    steps = load_recordings(tracks, str(tank), y_down=False).scenes[0].trail.steps(0.1)
+    whole = situations_of([(steps.assign(group=""), tank)], 0.1)
+    folds = [fit_rungs(half) | {TWIN: fit_twin(half, world_of(tank, 0.1))} for half in whole.halves]
+    verdict = verdict_of(folds, whole.halves, held_out(folds, whole.halves))
+    row = {"kind": kind, "truth": KINDS[kind][0], "verdict": verdict.rung, "tied": KINDS[kind][0] in verdict.ties}
+    if values is not None:
+        places = terms_of(fit_rungs(whole)[GOAL], whole).places
+        values = values - places["share"] @ values
+        row["covered"] = ((places["low_rad2"] <= values) & (values <= places["high_rad2"])).mean()
+        row["correlation"] = np.corrcoef(values, places["value_rad2"])[0, 1] if values.any() else np.nan
+    return row
 
 
-def judge(library: Library, lives: list[np.ndarray], rng: np.random.Generator) -> tuple[str, str]:
-    """The candidate ranked first, and the verdict, for these lives as a tracker would save them."""
-    noise = rng.uniform(0.02, 0.08) * library.experiment.speed
-    frames, points = simulate_tracker(lives, rng, rng.choice([1, 3, 5]), noise, piece_steps=120)
-    false = rng.random(len(points)) < 0.001
-    points[false] = rng.uniform(0, 600, (false.sum(), 2)) @ [1, 1j]
-    tracks = pd.DataFrame({"frame": frames, "individual": 1, "x": points.real, "y": points.imag})
-    try:
-        result = rank_candidates(load_recordings(tracks, str(library.tank)), library)
-    except InputError:  # an agent that died at once in every life; it counts as a miss
-        return TOO_SHORT, TOO_SHORT
-    return result.ranking["candidate"][0], result.verdict
-
-
-def report(results: pd.DataFrame, candidates: list[str]) -> None:
-    inside = results[results["truth"].isin(candidates)]
-    matrix = pd.crosstab(inside["truth"], inside["first"]).reindex(candidates, fill_value=0)
-    matrix = matrix.reindex(columns=[*candidates, TOO_SHORT], fill_value=0)
-    matrix[NONE_FITS] = (
-        (inside["verdict"] == NONE_FITS).groupby(inside["truth"]).sum().reindex(candidates, fill_value=0)
-    )
-    print(matrix.to_string())
-    right = inside["truth"] == inside["first"]
-    print(f"True goal ranked first: {right.sum()} of {len(right)} ({right.mean():.0%})")
-    if len(outside := results.drop(inside.index)):
-        refused = outside["verdict"] == NONE_FITS
-        print(refused.groupby(outside["truth"], sort=False).agg(["sum", "size"]).to_string(header=["refused", "of"]))
-        print(f'Outside rules given "{NONE_FITS}": {refused.sum()} of {len(refused)} ({refused.mean():.0%})')
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--arena", choices=ARENAS, action="append")
-    parser.add_argument("--library", type=Path, help="a folder that keeps the evolved candidates")
-    parser.add_argument("--trials", type=int, default=30, help="unseen trials of each goal")
-    parser.add_argument("--steps", type=int, default=3000, help="in each track")
-    parser.add_argument("--seed", type=int, default=2023)
-    parser.add_argument("--workers", type=int)
-    parser.add_argument("--runs", type=Path, nargs="+", default=[], help="also test these runs, in the paper's square")
-    options = parser.parse_args()
-    for arena in options.arena or ARENAS:
-        began, rng, (tank, step) = time.process_time(), np.random.default_rng(options.seed), ARENAS[arena]
-        library = evolve_library(tank, step, options.library, workers=options.workers)
-        size = {"trials": options.trials, "seed": options.seed}
-        unseen = evolve_library(tank, step, options.library, size=size, workers=options.workers)
-        sets = {f"{arena}, step {step:.3g} R": known_tracks(library, unseen, options.steps, rng)}
-        if arena == "square" and options.runs:
-            sets["the runs given"] = champion_tracks(map(open_run, options.runs), options.steps, rng)
-        for title, tracks in sets.items():
-            rows = [(truth, *judge(library, lives, rng)) for truth, lives in tracks]
-            print(f"\n{title}; tracks of {options.steps} steps ({time.process_time() - began:.0f} s of CPU)")
-            report(pd.DataFrame(rows, columns=["truth", "first", "verdict"]), [*library.runs, NULL])
+def main(animals: int, first_seed: int) -> None:
+    rows = []
+    with one_blas_thread():
+        for seed in range(first_seed, first_seed + animals):
+            for kind in KINDS:
+                rows.append(recovered(kind, seed))
+                print(seed, *rows[-1].values(), sep=", ", flush=True)
+    table = pd.DataFrame(rows).eval("right = truth == verdict")
+    counts = pd.crosstab(table["kind"], table["verdict"]).reindex(KINDS)
+    means = table.groupby("kind")[["right", "tied", "covered", "correlation"]].mean()
+    print(f"\n{counts.join(means).round(2).to_string()}")
+    nulls = table[table["truth"] == NO_SENSE]
+    print(f"The right rung: {table['right'].sum()} of {len(table)}.")
+    print(f"Nulls that were given a goal: {nulls['verdict'].isin([SURVIVE, GOAL]).sum()} of {len(nulls)}.")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--animals", type=int, default=15)
+    parser.add_argument("--first-seed", type=int, default=100)
+    main(**vars(parser.parse_args()))

@@ -2,7 +2,7 @@ from . import analysis as analysis
 from . import gallery as gallery
 from . import plots as plots
 from . import viz as viz
-from .animals.inference.ranking import infer_goal as infer_goal
+from .animals.inference.answer import infer_goal as infer_goal
 from .animals.measure import measure_tracks as measure_tracks
 from .animals.sample import write_sample_tracks as write_sample_tracks
 from .animals.study import measure_study as measure_study

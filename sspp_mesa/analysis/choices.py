@@ -5,7 +5,8 @@ again, slides or bounces, in shares that are fitted. For an animal that draws ag
 
     P(turn | place, heading) ∝ body(turn − mean) × inside(landing)
 
-A model is whatever gives each turn's mean: `likelihood` returns the slope along it, for any rule's own chain rule.
+A rule gives each turn's mean, and `likelihood` returns the slope along it, for the rule's own chain rule. A goal
+reweighs the turns by where they land, and uses the slower `likelihood_of_weights`.
 """
 
 import math
@@ -58,6 +59,11 @@ def choices_of(steps: pd.DataFrame, arenas: Sequence[Arena], place: np.ndarray) 
     return Choices(turn, close, inside, outcomes)
 
 
+def stays_inside(room: np.ndarray) -> np.ndarray:
+    """From 0 to 1, for a landing that is so many steps inside the wall."""
+    return ndtr(room / _SOFTNESS)
+
+
 def _outcomes(
     arena: Arena, here: np.ndarray, heading: np.ndarray, turn: np.ndarray, length: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +75,7 @@ def _outcomes(
     )
     # An animal that is seen beyond the wall shows that the wall is at least that far out.
     room -= np.minimum(closest_wall(arena, here.real, here.imag)[0], 0)[:, None]
-    inside = ndtr(room / (_SOFTNESS * length[:, None]).astype(np.float32))
+    inside = stays_inside(room / length[:, None].astype(np.float32))
     taken, inside, turn = inside[:, -1], inside[:, :-1], turn[:, None].astype(np.float32)
     mirrored = 2 * (normal[:, :-1] - heading[:, None].astype(np.float32)) + (np.pi - TURNS).astype(np.float32)
     misses = np.cos(np.array([_closest_free(inside > 0.5), mirrored]) - turn) - 1
@@ -145,7 +151,32 @@ def _expected(outcomes: np.ndarray, weights: np.ndarray, mean: np.ndarray) -> np
     """(contacts, weights, rows): sums over the turns that might have been meant, with `weights` centred on `mean`."""
     below, part = np.divmod(mean / _WIDTH, 1)
     windows = sliding_window_view(outcomes, CHOICES + 1, axis=2)[np.arange(len(mean)), :, below.astype(int) % CHOICES]
-    both = np.vstack([np.pad(weights, ((0, 0), pad)) for pad in ((0, 1), (1, 0))]).astype(np.float32)
+    both = np.zeros((2 * len(weights), CHOICES + 1), np.float32)
+    both[: len(weights), :-1] = both[len(weights) :, 1:] = weights
     sums = (both @ windows.reshape(-1, CHOICES + 1).T).reshape(2, len(weights), len(mean), len(CONTACTS))
     lower, upper = sums.transpose(0, 3, 1, 2)
     return lower + part * (upper - lower)
+
+
+def likelihood_of_weights(choices: Choices, contacts: np.ndarray, weights: np.ndarray) -> Likelihood:
+    """As `likelihood`, for an animal that means each turn in proportion to any `weights`.
+
+    They are (turns, `CHOICES` + 1): for each of `TURNS`, and then for the turn taken. `along_mean` is here the slope
+    along the log of each weight, and `along_body` has only the contacts' slopes.
+    """
+    meant, taken, close = weights[:, :-1], weights[:, -1] / _WIDTH, choices.close
+    whole, outcomes = meant.sum(axis=1), choices.outcomes[..., :CHOICES]
+    free, slid, bounced = (outcomes @ meant[close, :, None])[..., 0].T
+    direct, free = taken[close] * choices.inside, free + 1e-9 * whole[close]
+    each = np.array([direct / free, (direct + slid) / whole[close], (direct + bounced) / whole[close]])
+    density, shared = taken / whole, taken / whole  # the second is the part that is divided by the whole
+    density[close], shared[close] = contacts @ each, contacts[1:] @ each[1:]
+    total = density + _STRAY
+    slopes, along_contacts = np.empty_like(weights), np.zeros((len(CONTACTS), len(weights)))
+    slopes[:, :-1], slopes[:, -1] = (-shared / whole / total)[:, None], density / total
+    pulls = np.array([-each[0] / free, 1 / whole[close], 1 / whole[close]]) * contacts[:, None] / total[close]
+    slopes[close, :-1] += (pulls.T[:, None].astype(np.float32) @ outcomes)[:, 0]
+    slopes[close, -1] -= pulls[1] * slid + pulls[2] * bounced
+    slopes[:, :-1] *= meant
+    along_contacts[:, close] = contacts[:, None] * (each - density[close]) / total[close]
+    return Likelihood(np.log(total), slopes, along_contacts)

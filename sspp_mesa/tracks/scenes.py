@@ -41,11 +41,6 @@ class Trail:
         distance, normal = self.tank.closest_wall(steps["x"].to_numpy(), steps["y"].to_numpy(), self.y_down)
         return steps.assign(wall_distance=distance.clip(0), wall_angle=wrapped(steps["heading"].to_numpy() - normal))
 
-    def half_steps(self, step: float) -> np.ndarray:
-        """The place along the rows at which each step of half that length ends."""
-        at, piece = cut_chords(self.x, self.y, self.starts, step * RADIUS / 2)
-        return at[1:][np.diff(piece) == 0]
-
     @cached_property
     def _kicks(self) -> Cuts:
         return cut_kicks(self.x, self.y, self.starts, SHORTEST_STEP * RADIUS)
