@@ -94,7 +94,7 @@ def draw_margin(ax: Axes, presence: pd.DataFrame, name: str) -> None:
     values = np.degrees(presence[name]).abs() if is_angle else presence[name]
     shares = 100 * presence["share"].groupby(values.round(6)).sum()
     width = 2 * shares.index[0]
-    ax.stairs(shares, width * np.arange(len(shares) + 1), fill=True, color=COLOURS[0])
+    ax.stairs(shares, width * np.arange(len(shares) + 1), fill=True, color=COLOURS[4])
     ax.set(ylabel=f"Share of steps (% per {width:.3g}{'°' if is_angle else ' px'})", xlim=(0, width * len(shares)))
     ax.set_xlabel("Size of the angle to the wall (°)" if is_angle else DISTANCE_LABEL)
     ax.set_xticks(np.linspace(0, width * len(shares), 5))

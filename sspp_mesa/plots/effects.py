@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sspp_mesa.plots.style import add_legend, line_styles, new_figure, plain, same_scale
+from sspp_mesa.plots.style import add_legend, line_styles, new_figure, plain
 
 _MOST_LINES = 7
 _MOST_TICKS = 12
@@ -22,8 +22,6 @@ def effects_figure(trials: pd.DataFrame, settings: list[str], measures: dict[str
             ax.set(xlabel=setting.replace("_", " "), ylabel=label)
         if split:
             add_legend(row[0], title=split.replace("_", " "), title_fontsize=8)
-    for column in axes.T:
-        same_scale(column)
     return figure
 
 

@@ -25,6 +25,7 @@ LABELS = {
 }
 TAIL = 15  # steps
 _AGENT = COLOURS[0]
+_FAINT = "#00000018"
 _MOST_TAIL_STEPS = 600  # of all agents together; more would hide the agents
 _MOST_PATHS = 12
 _MOST_VECTOR_POINTS = 20_000
@@ -67,6 +68,8 @@ class _Scene:
         own = min(TAIL, _MOST_TAIL_STEPS // self.places.shape[1]) if tail is None else tail
         paths = self.places[max(row - own, 0) : row + 1, : None if tail is None else _MOST_PATHS]
         self.tails.set_segments(list(_points(paths.T)) if own else [])
+        if tail:  # whole paths would hide each other, so all but one are faint
+            self.tails.set(alpha=None, color=[_AGENT] + [_FAINT] * (paths.shape[1] - 1))
         self.tails.set_rasterized(paths.size > _MOST_VECTOR_POINTS)
         present = np.isfinite(self.places[row])
         self.bodies.set_verts(darts(self.places[row, present], self.size * self.facing[row, present]))
@@ -86,7 +89,7 @@ def life_figure(life: Life, title: str) -> Figure:
     """Its start, its end, and its paths. The hunter is red, and a ring marks a catch."""
     figure, axes = new_figure(1, 3, _PANEL)
     steps, agents = life.record.index.unique("Step"), life.record.index.unique("AgentID").size
-    paths = "All paths" if agents <= _MOST_PATHS else f"{_MOST_PATHS} of the paths"
+    paths = "One path, and the others in grey" if agents <= _MOST_PATHS else f"One path, and {_MOST_PATHS - 1} in grey"
     views = {
         "The start": (0, 0),
         f"Step {steps[-1]:,}": (len(steps) - 1, None),

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 
 from sspp_mesa.analysis.tables import individuals
 from sspp_mesa.analysis.turns import gaussian_fit, gaussian_shares
@@ -78,6 +80,8 @@ def draw_histogram(ax: Axes, table: pd.DataFrame, title: str = "", label: str | 
     ax.set(xlabel=_AXIS_LABELS[name], ylabel=f"Share of turns (% per {width:.3g}°)")
     ax.set_xlim(edges[0] - width, edges[-1] + width)  # U-turns fill the end bins, which an axis would hide
     ax.set_xticks(np.linspace(edges[0], edges[-1], 5).round())
+    if edges[0] < -179:
+        ax.set_xlabel(f"{_AXIS_LABELS[name]}\nboth ends are the same U-turn")
     if label is None and not table["count"].any():
         ax.text(0.5, 0.5, "no such turns", ha="center", transform=ax.transAxes)
         ax.set_ylim(0, 1)
@@ -102,7 +106,7 @@ def draw_band(ax: Axes, table: pd.DataFrame, x: str, y: str, label: str | None =
     """The median of `y` at each `x`, such as across trials, in a band from the 10th to the 90th percentile."""
     groups = table.groupby(x)[y]
     low, high = (groups.quantile(share) for share in (0.1, 0.9))
-    colour = _draw_median(ax, groups.median(), label, style)
+    colour = _draw_median(ax, groups.median(), label, style).get_color()
     ax.fill_between(low.index, low, high, color=colour, alpha=0.2, linewidth=0)
 
 
@@ -111,10 +115,12 @@ def draw_each(
 ) -> None:
     """A thin line of `y` against `x` for `each` trial, up to 60, under the median of all. A band hides two modes."""
     wide = table.set_index([x, each])[y].unstack(each)
-    colour = _draw_median(ax, wide.median(axis=1), label, style)
+    median = _draw_median(ax, wide.median(axis=1), label, style)
+    colour = median.get_color()
     shown = wide.to_numpy(float).T[:: -(-wide.shape[1] // _MOST_MEMBERS)]
     if len(shown) > 1:
-        alpha = float(np.clip(1.6 / np.sqrt(len(shown)), 0.2, 0.55))
+        median.set_path_effects([withStroke(linewidth=median.get_linewidth() + 1.2, foreground="white")])
+        alpha = float(np.clip(1.1 / np.sqrt(len(shown)), 0.17, 0.55))
         lines = [np.column_stack([wide.index, values]) for values in shown]
         ax.add_collection(LineCollection(lines, colors=colour, linewidths=0.5, alpha=alpha, zorder=1))
         ax.autoscale_view()
@@ -122,10 +128,10 @@ def draw_each(
             ax.scatter(wide.index.repeat(len(shown)), shown, 8, color=colour, alpha=alpha, linewidths=0)
 
 
-def _draw_median(ax: Axes, middle: pd.Series, label: str | None, style: dict[str, Any]) -> Any:
+def _draw_median(ax: Axes, middle: pd.Series, label: str | None, style: dict[str, Any]) -> Line2D:
     style = {"marker": "o" if len(middle) == 1 else "", "linewidth": 1.8} | style
     (line,) = ax.plot(middle.index, middle, label=None if label is None else plain(label), **style)
-    return line.get_color()
+    return line
 
 
 def draw_baseline(ax: Axes, label: str, x: float | None = None, y: float | None = None) -> None:
@@ -134,7 +140,7 @@ def draw_baseline(ax: Axes, label: str, x: float | None = None, y: float | None 
     if any(each.get_gid() == name for each in ax.lines):
         return
     line: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "linestyle": ":", "gid": name}
-    text: dict[str, Any] = {"color": "#555555", "fontsize": 8, "textcoords": "offset points", "in_layout": False}
+    text: dict[str, Any] = {"color": "#333333", "fontsize": 8, "textcoords": "offset points", "in_layout": False}
     if x is not None:
         ax.axvline(x, **line)
         ax.annotate(label, (x, 0), (-1, 3), ("data", "axes fraction"), rotation=90, ha="right", va="bottom", **text)

@@ -52,9 +52,10 @@ def _draw_views(part: SubFigure, states: np.ndarray, title: str, tank_radius: fl
     (left, top), (corner, below) = part.subplots(2, 2, width_ratios=(1, 4), height_ratios=(4, 1))
     corner.remove()
     colours = fish_colours(states.shape[1])
+    width = float(np.clip(20 / np.sqrt(len(states)), 0.3, 0.8))  # a long life would fill its panel
     for ax, axes in (top, [0, 1]), (left, [2, 1]), (below, [0, 2]):
         paths = states[:, :, axes].swapaxes(0, 1)
-        ax.add_collection(LineCollection(list(paths), colors=colours, linewidths=0.8, alpha=0.8))
+        ax.add_collection(LineCollection(list(paths), colors=colours, linewidths=width, alpha=0.8))
         ax.scatter(*paths[:, -1].T, s=18, c=colours, edgecolors="black", linewidths=0.5, zorder=3)
         ax.tick_params(labelsize=8)
     low, high = states[:, :, :2].min(axis=(0, 1)), states[:, :, :2].max(axis=(0, 1))

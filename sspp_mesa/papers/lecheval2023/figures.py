@@ -129,7 +129,9 @@ def _figure_s2(page: Report, each: Measures) -> None:
     for ax, (scale, reading) in zip(axes, product((SMALLER, LARGER), DISTANCE_INPUTS), strict=False):
         other, genome = scaled_arena(each.experiment, scale), each.genomes[best]
         life = each.life(with_fixed_distance(other, genome, scale) if reading == "fixed" else genome, other)
-        draw_path(ax, life, other.geometry.rings, f"{other.size:.0f} px, {reading} input")
+        draw_path(
+            ax, life, other.geometry.rings, f"{other.size:.0f} px, {reading} input\nsteps lived: {len(life) - 1:,}"
+        )
     for axis in "xy":
         same_scale(axes[:4], axis)
     for ax, measure in zip(axes[4:], ("lifetime", "coverage", "edge_share"), strict=True):
