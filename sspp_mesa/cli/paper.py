@@ -58,7 +58,7 @@ def command(
         from sspp_mesa.papers.lecheval2023 import study
 
         if flags["shipped"]:
-            click.echo("Drawing the figures and judging the claims, which takes about a minute.")
+            click.echo("Drawing the figures and judging the claims, which takes up to a minute.")
             page = study.redraw(out, flags["overwrite"], workers)
         else:
             with show_progress() as progress:

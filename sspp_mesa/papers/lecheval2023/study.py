@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from sspp_mesa.analysis.fits import FishRule, fit_nets, judge_nets
@@ -13,13 +14,13 @@ from sspp_mesa.analysis.tables import tidy
 from sspp_mesa.evolution.forks import side_by_side
 from sspp_mesa.models.wall.kernels.gpu import cpu_only_settings
 from sspp_mesa.models.wall.presets import PRESETS
-from sspp_mesa.papers.claims import Evidence, judge
+from sspp_mesa.papers.claims import judge
 from sspp_mesa.papers.lecheval2023.champions import shipped_run, write_champions
 from sspp_mesa.papers.lecheval2023.claims import CLAIMS, LITERAL_CLAIM
 from sspp_mesa.papers.lecheval2023.figures import add_figures
 from sspp_mesa.papers.lecheval2023.plan import ANGLE_INPUTS, LITERAL, paper_plan, seconds_left, side_name
 from sspp_mesa.papers.lecheval2023.statistics import evidence_of
-from sspp_mesa.papers.lecheval2023.verdicts import add_claims, claims_table, evidence_of_presets
+from sspp_mesa.papers.lecheval2023.verdicts import add_claims, claims_table
 from sspp_mesa.plots import comparisons as compare
 from sspp_mesa.plots.maps import draw_rule
 from sspp_mesa.plots.page import PAGE, Report, report_files
@@ -37,11 +38,10 @@ FILES = report_files(f"{_FIGURES} figure_4", f"{_FIGURES} {_TABLES}")
 
 
 class _Side(NamedTuple):
-    """A side study of one angle input."""
+    """What is kept of a side study's run."""
 
-    evidence: Evidence
-    verdicts: pd.DataFrame
-    rules: dict[str, pd.DataFrame]
+    evidence: dict[str, np.ndarray]
+    rule: pd.DataFrame
 
 
 def reproduce(
@@ -91,12 +91,14 @@ def draw_paper(runs: Mapping[str, Run], out: Path, workers: int | None = None) -
     """Write the figures, tables and page for runs named as in `paper_plan`."""
     fish = FishRule().rule()
     jobs: list[Callable[[], Any]] = [partial(_measured, runs[name], whole=name == "reference") for name in PRESETS]
-    *measured, nets = side_by_side([*jobs, partial(fit_nets, fish)], workers)
+    jobs.append(partial(fit_nets, fish))
+    *measured, nets = side_by_side(jobs, workers)
     main = dict(zip(PRESETS, measured, strict=True))
     jobs = [partial(claims_table, main, list(judge_nets(nets, fish)["r_squared"]))]
-    jobs += [partial(_side_study, runs, kind) for kind in ANGLE_INPUTS]
+    names = [name for name in runs if name not in PRESETS]
+    jobs += [partial(_side_study, name, runs[name]) for name in names]
     claims, *studies = side_by_side(jobs, workers)
-    sides = dict(zip(ANGLE_INPUTS, studies, strict=True))
+    sides = dict(zip(names, studies, strict=True))
 
     page = Report(out, "Smart self-propelled particles (Lecheval & Mann 2023), reproduced")
     page.section(
@@ -106,7 +108,7 @@ def draw_paper(runs: Mapping[str, Run], out: Path, workers: int | None = None) -
     add_figures(page, main, nets)
     page.later(add_learning, {name: runs[name] for name in PRESETS})
     page.later(_add_angle_inputs, runs, claims, sides, slow=True)
-    page.later(_add_literal_selection, runs, sides["front"].evidence, slow=True)
+    page.later(_add_literal_selection, runs, sides)
     return page.write(workers)
 
 
@@ -122,11 +124,10 @@ def _measured(run: Run, whole: bool) -> Measures:
     return measures
 
 
-def _side_study(runs: Mapping[str, Run], angle_input: str) -> _Side:
-    presets = {name: Measures(runs[side_name(angle_input, name)], keep_trials=True) for name in PRESETS}
-    evidence = evidence_of_presets(presets)
-    rules = {f"{name}, {angle_input}": each.rule for name, each in presets.items()}
-    return _Side(evidence, judge(CLAIMS, evidence), rules)
+def _side_study(name: str, run: Run) -> _Side:
+    measures = Measures(run, keep_trials=True)
+    is_reference = name in (side_name(kind, "reference") for kind in ANGLE_INPUTS)
+    return _Side(evidence_of(measures, whole=is_reference), measures.rule)
 
 
 def _add_angle_inputs(page: Report, runs: Mapping[str, Run], claims: pd.DataFrame, sides: Mapping[str, _Side]) -> None:
@@ -136,31 +137,31 @@ def _add_angle_inputs(page: Report, runs: Mapping[str, Run], claims: pd.DataFram
         "front of the agent by default. It can also jump behind, or be given as a sine and a cosine with no jump.",
         f"Each of these side studies had {_size(runs[LITERAL].experiment)}.",
     )
-    verdicts = {kind: side.verdicts for kind, side in sides.items()}
+    evidence = {kind: {name: sides[side_name(kind, name)].evidence for name in PRESETS} for kind in ANGLE_INPUTS}
+    verdicts = {kind: judge(CLAIMS, own) for kind, own in evidence.items()}
     columns = {"main study, front": claims[claims["trials"] > 0]}
     columns |= {f"side study, {kind}": table for kind, table in verdicts.items()}
     caption = "Which claims survive each angle input."
     page.figure("angle_claims", compare.claims_figure(columns), caption, tidy(verdicts, "angle_input"))
-    rules = {label: rule for side in sides.values() for label, rule in side.rules.items()}
+    rules = {f"{name}, {kind}": sides[side_name(kind, name)].rule for kind in ANGLE_INPUTS for name in PRESETS}
     page.figure("angle_rules", compare.panel_each(rules, draw_rule), "Their mean rules.", tidy(rules))
     rows = [
-        {"angle_input": kind} | {name: arrays["best"].mean() for name, arrays in side.evidence.items()}
-        for kind, side in sides.items()
+        {"angle_input": kind} | {name: arrays["best"].mean() for name, arrays in own.items()}
+        for kind, own in evidence.items()
     ]
     page.table(
         "angle_scores", pd.DataFrame(rows), "The best score, as a mean over trials and their last ten generations."
     )
 
 
-def _add_literal_selection(page: Report, runs: Mapping[str, Run], front: Evidence) -> None:
+def _add_literal_selection(page: Report, runs: Mapping[str, Run], sides: Mapping[str, _Side]) -> None:
     page.section(
         "Past the paper: literal selection",
         "Read literally, the paper scales fitness between a generation's worst and best score. Under the turning "
         "penalty an agent that U-turns for life scores about −65,000, which leaves all others with nearly equal "
         "fitness. By default, scores are floored at 0 first.",
     )
-    literal = evidence_of(Measures(runs[LITERAL], keep_trials=True), whole=False)
-    evidence = {"literal": literal, "floored": front["turn-penalty"]}
+    evidence = {"literal": sides[LITERAL].evidence, "floored": sides[side_name("front", "turn-penalty")].evidence}
     page.table("selection_claim", judge([LITERAL_CLAIM], evidence))
     histories = {"floored at 0": runs[side_name("front", "turn-penalty")].history, "literal": runs[LITERAL].history}
     best = compare.trials_panel("generation", "best", ("Generation", "Best score (points)"))

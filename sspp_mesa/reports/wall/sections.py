@@ -206,8 +206,8 @@ def _add_paths(page: Report, runs: Runs) -> None:
         "arena, with random headings, would be where the dotted lines cross. Merely staying inside also lifts a "
         "walker, so a point a little above them shows no liking for walls."
     )
-    draw = partial(compare.draw_following, even={label: each.even_edge_share() for label, each in runs.items()})
-    _lines(page, "wall_following", _pooled(runs, "wall_following"), caption, draw)
+    following = partial(compare.draw_following, even={label: each.even_edge_share() for label, each in runs.items()})
+    _lines(page, "wall_following", _pooled(runs, "wall_following"), caption, following)
     covered = compare.trials_panel("step", "coverage", ("Time (steps)", "Coverage (% of reachable cells)"), 100)
     alive = compare.trials_panel("step", "alive", ("Time (steps)", "Lives not yet ended (%)"), 100, ylim=(-3, 103))
     caption = f"Coverage and survival over time. {OF_TRIALS}"
