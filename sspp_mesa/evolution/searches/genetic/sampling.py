@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -24,12 +25,21 @@ def latin_hypercube(rng: np.random.Generator, agents: int, genes: int) -> np.nda
         return rng.random((1, genes))
     if agents > MOST_RANKED:
         return candidate(rng, agents, genes)
-    best, widest = None, -1.0
-    for _ in range(CANDIDATES):
-        points = candidate(rng, agents, genes)
+    best, widest = np.empty(0), -1.0
+
+    def rank(points: np.ndarray) -> None:
+        nonlocal best, widest
         if (gap := closest_pair(points, give_up=widest)) > widest:
             best, widest = points, gap
-    return np.asarray(best)
+
+    with ThreadPoolExecutor(1) as ranking:  # one is ranked while the next is drawn
+        points = candidate(rng, agents, genes)
+        for _ in range(CANDIDATES - 1):
+            ranked = ranking.submit(rank, points)
+            points = candidate(rng, agents, genes)
+            ranked.result()
+    rank(points)
+    return best
 
 
 def candidate(rng: np.random.Generator, agents: int, genes: int) -> np.ndarray:
