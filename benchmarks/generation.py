@@ -1,11 +1,13 @@
 """Whole generations: threads, the share outside the kernel, start-up, memory and scaling."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import sspp_mesa as sspp
+from benchmarks.release import unpacked_release
 from benchmarks.timing import best_seconds, run_command
 from sspp_mesa.models.wall import problem
 
@@ -30,11 +32,19 @@ def threads_and_overhead(scratch: Path) -> None:
     print(f"outside the kernel, saving included: {1 - sum(inside) / total:.1%} of the time")
 
 
+def first_generation(scratch: Path) -> None:
+    def wait(folder: Path, cache: Path | None) -> None:
+        out = Path(tempfile.mkdtemp(dir=scratch))
+        run_command("evolve", "--generations", 1, "--out", out / "run", folder=folder, cache=cache or out / "cache")
+
+    folders = scratch, unpacked_release(scratch)
+    for state, cache in ("cold", None), ("warm", scratch / "cache"):  # the best of three leaves out its first compile
+        now, then = best_seconds(*(partial(wait, folder, cache) for folder in folders))
+        print(f"sspp evolve to the end of the first generation, {state}: {now:.1f} s, {now / then:.2f}× release 0.1.0")
+
+
 def commands(scratch: Path) -> None:
     print(f"sspp --help: {min(run_command('--help', folder=scratch)[0] for _ in range(3)):.2f} s")
-    for state in ("cold", "warm"):
-        seconds, _ = run_command("evolve", "--generations", 1, "--out", state, folder=scratch, cache=scratch / "cache")
-        print(f"sspp evolve to the end of the first generation, {state}: {seconds:.1f} s")
     usual, large = (
         run_command("evolve", "--population", size, "--generations", 8, folder=scratch) for size in (20_000, 200_000)
     )
@@ -45,4 +55,5 @@ def commands(scratch: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         threads_and_overhead(Path(folder))
+        first_generation(Path(folder))
         commands(Path(folder))
