@@ -44,6 +44,7 @@ class Claim:
     measure: Callable[..., float]  # of a `Pooled` for each of `runs`
     side: Literal[">", "<"]
     threshold: float
+    counted: bool = False  # it is a share of one run's trials, whose interval is then exact
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Remark:
 
 
 def judge(claims: Sequence[Claim], evidence: Evidence, resamples: int = RESAMPLES, seed: int = 0) -> pd.DataFrame:
-    """A row a claim: its `value`, the 95% percentile interval `low` to `high`, and the `verdict`.
+    """A row a claim: its `value`, the 95% interval `low` to `high`, and the `verdict`.
 
     Each run's trials are resampled on their own. A claim is "reproduced" if the whole interval passes, "not reproduced"
     if none of it does, and otherwise "inconclusive", as it is with under three trials or too little to measure.
@@ -88,6 +89,8 @@ def judge(claims: Sequence[Claim], evidence: Evidence, resamples: int = RESAMPLE
         count = min((trials[run] for run in claim.runs), default=0)
         if claim.runs and count < LEAST_TRIALS:
             low = high = np.nan
+        elif claim.counted:  # a bootstrap would take 0 of 10 for certainty
+            low, high = chance_interval(round(value * count), count).values()
         row: dict[str, Any] = {"claim": claim.name, "statement": claim.statement, "statistic": claim.statistic}
         row |= {"passes_if": f"{claim.side} {claim.threshold:.3g}", "value": value, "low": low, "high": high}
         rows.append(row | {"trials": count, "verdict": _verdict(claim, low, high)})
@@ -97,6 +100,13 @@ def judge(claims: Sequence[Claim], evidence: Evidence, resamples: int = RESAMPLE
 def chance_interval(successes: int, trials: int) -> dict[str, float]:
     """`low` and `high`: the exact (Clopper-Pearson) 95% interval of the chance that a trial succeeds."""
     return scipy.stats.binomtest(int(successes), int(trials)).proportion_ci()._asdict()
+
+
+def with_intervals(table: pd.DataFrame, successes: str, trials: str = "trials") -> pd.DataFrame:
+    """The table with the `chance_interval` of each row's count, as `low` and `high` just after that count."""
+    ends = pd.DataFrame(map(chance_interval, table[successes], table[trials]), table.index)
+    after = list(table).index(successes) + 1
+    return pd.concat([table.iloc[:, :after], ends, table.iloc[:, after:]], axis=1)
 
 
 def _pools(arrays: Mapping[str, np.ndarray], weights: np.ndarray) -> Iterator[Pooled]:

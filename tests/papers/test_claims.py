@@ -26,3 +26,14 @@ def test_the_whole_interval_must_pass(side, threshold, verdict):
 @pytest.mark.parametrize("values", [[5, 5], [np.nan] * 5])
 def test_two_trials_or_nothing_to_measure_settle_nothing(values):
     assert judged(values, ">", 0).verdict == "inconclusive"
+
+
+def test_what_one_trial_alone_can_measure_settles_nothing():
+    claim = Claim("1", "", "", ("run",), lambda run: run.total / run.seen, ">", 0)
+    assert judge([claim], {"run": {"total": 5 * np.eye(20)[0], "seen": np.eye(20)[0]}})["verdict"][0] == "inconclusive"
+
+
+def test_none_of_ten_is_no_certainty():
+    claim = Claim("1", "", "", ("run",), lambda run: run.total / 10, "<", 0.1, counted=True)
+    row = judge([claim], {"run": {"total": np.zeros(10)}}).iloc[0]
+    assert (row.low, row.high, row.verdict) == (0, approx(1 - 0.025**0.1), "inconclusive")

@@ -14,6 +14,7 @@ from sspp_mesa.models.group.invasion import invasion
 from sspp_mesa.models.group.model import GroupModel
 from sspp_mesa.models.group.problem import record
 from sspp_mesa.models.group.settings import GroupExperiment
+from sspp_mesa.papers.claims import with_intervals
 from sspp_mesa.papers.groups import claims
 from sspp_mesa.papers.groups.plan import MATCHES, SELFISH, SELFLESS, SIZES, THOROUGH, effort, groups_played
 from sspp_mesa.reports.group.measures import MEASURES, is_school, measure, order_of, summarise, unseen_starts
@@ -101,7 +102,7 @@ def medians_table(runs: Mapping[str, Run]) -> pd.DataFrame:
         trials = pd.DataFrame(measure_by_medians(run.experiment, run.champion(trial)) for trial in run.trials)
         counted = {"condition": name, "trials": len(trials), "school": trials.pop("schools").sum()}
         rows.append(counted | trials.median().to_dict())
-    return pd.DataFrame(rows)
+    return with_intervals(pd.DataFrame(rows), "school")
 
 
 def summary_table(trials: pd.DataFrame) -> pd.DataFrame:
@@ -109,7 +110,7 @@ def summary_table(trials: pd.DataFrame) -> pd.DataFrame:
     rows = trials.groupby("condition", sort=False)
     counted = pd.DataFrame({"agents": rows["agents"].first(), "trials": rows.size(), "school": rows["schools"].sum()})
     parts = [counted, rows[MEASURES].median(), rows[["catches", "contacts"]].mean(), rows[_CHANCE].first()]
-    return pd.concat(parts, axis=1).reset_index()
+    return with_intervals(pd.concat(parts, axis=1).reset_index(), "school")
 
 
 def generation_table(run: Run) -> pd.DataFrame:
@@ -153,6 +154,5 @@ def invasion_summary(invasions: pd.DataFrame) -> pd.DataFrame:
         name: invasions["verdict"] == name.replace("_", " ") for name in ("invades", "undecided", "does_not_invade")
     }
     rows = invasions.assign(**verdicts).groupby(["mutant", "resident"], sort=False)
-    return (
-        rows[["advantage", "mutant_catches", "resident_catches"]].mean().join(rows[list(verdicts)].sum()).reset_index()
-    )
+    table = rows[["advantage", "mutant_catches", "resident_catches"]].mean().assign(trials=rows.size())
+    return with_intervals(table.join(rows[list(verdicts)].sum()).reset_index(), "invades")

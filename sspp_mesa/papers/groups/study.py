@@ -16,6 +16,7 @@ from sspp_mesa.papers.groups.figures import conditions_figure, herd_figure
 from sspp_mesa.papers.groups.plan import GALLERY, SEED, SELFISH, SELFLESS, SIZES, TRIALS, plan
 from sspp_mesa.plots.groups import Life, ends_figure, generations_figure
 from sspp_mesa.plots.page import PAGE, Report, report_files
+from sspp_mesa.plots.panels import OF_TRIALS
 from sspp_mesa.reports.group.measures import order_of, unseen_starts
 from sspp_mesa.reports.group.replay import in_arena
 from sspp_mesa.reports.group.sections import DEFINITION
@@ -83,12 +84,15 @@ def _add_schools(report: Report, runs: dict[str, Run], trials: pd.DataFrame) -> 
         "one of its genomes. Vicsek's and Couzin's rules ignore the hunter. Chance is the mean for random headings."
     )
     report.figure("trials", conditions_figure(trials), caption, trials)
-    caption = "Medians over trials, with lengths in bodies. Catches and contacts are means, for an agent in a round."
+    caption = (
+        "Medians over trials, with lengths in bodies. Catches and contacts are means, for an agent in a round. Here "
+        "and below, low to high is the exact 95% interval of the share of trials counted just before it."
+    )
     report.table("summary", statistics.summary_table(trials), caption)
     caption = "The same champions and thresholds, with medians in place of means. This was added after the claims."
     report.table("medians", statistics.medians_table(runs), caption)
     followed = {name: statistics.generation_table(runs[name]) for name in (SELFISH, SELFLESS, "safe", "graze")}
-    caption = "Each generation's mean genome: the median over trials, and the 10th to 90th percentile."
+    caption = f"Each generation's mean genome. {OF_TRIALS}"
     report.figure("generations", generations_figure(followed), caption, tidy(followed))
 
 

@@ -1,10 +1,11 @@
 """The claims of Zaera, Cliff & Bruten 1996, then ours, each with a statistic and a threshold.
 
-All but the second rotation control were fixed before the reported runs were made. Do not tune them to a result.
+All but the second rotation control and the matched ones were fixed before any reported run. Do not tune them.
 Statements are paraphrased, and kept in ASCII so that every spreadsheet reads them alike.
 """
 
 from collections.abc import Callable, Mapping
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,6 @@ from sspp_mesa.papers.claims import Claim, Pooled, judge
 from sspp_mesa.reports.school.judging import ENOUGH
 
 MOST = 0.65  # of trials, so seven in ten pass
-_SUCCEED = "share of trials that succeed"
 
 
 def _mean(column: str) -> Callable[[Pooled], float]:
@@ -24,11 +24,20 @@ def _ratio(above: str, below: str) -> Callable[[Pooled], float]:
     return lambda run: getattr(run, above) / getattr(run, below)
 
 
+def _share(name: str, statement: str, run: str, column: str, side: Literal[">", "<"], threshold: float) -> Claim:
+    statistic = f"share of trials that {column.removesuffix('s')}"
+    return Claim(name, statement, statistic, (run,), _mean(column), side, threshold, counted=True)
+
+
+def _gain(run: Pooled, control: Pooled) -> float:
+    return run.succeeds / run.one - control.succeeds / control.one
+
+
 def _among_successes(column: str) -> Callable[..., float]:
     return lambda *runs: sum(getattr(run, column) for run in runs) / sum(run.succeeds for run in runs)
 
 
-SCHOOLS = ("travel", "forage", "pursuit")
+SCHOOLS = ("forage", "travel", "pursuit")
 _FINAL = "settled neighbour distance over that at the start"
 
 # fmt: off
@@ -37,8 +46,7 @@ CLAIMS = [
           ("disperse",), _ratio("neighbour_distance", "start_distance"), ">", 10),
     Claim("6 aggregation", "Aggregation evolves", _FINAL,
           ("aggregate",), _ratio("neighbour_distance", "start_distance"), "<", 0.5),
-    Claim("6 circles", "Aggregated fish keep moving, in circles", "share of trials that circle",
-          ("aggregate",), _mean("circles"), ">", 0.5),
+    _share("6 circles", "Aggregated fish keep moving, in circles", "aggregate", "circles", ">", 0.5),
     Claim("6 blinded", "Without their senses they do not aggregate", "neighbour distance when blinded, over sighted",
           ("aggregate",), _ratio("blinded_distance", "neighbour_distance"), ">", 2),
     Claim("3.3 tank", "In a tank, evolved aggregation is only a reaction to the wall",
@@ -48,22 +56,18 @@ CLAIMS = [
           ("tank-blind",), _ratio("neighbour_distance", "start_distance"), "<", 0.5),
     Claim("7 high score", "The sum of Gaussians scores well", "mean score, out of 1",
           ("gaussians",), _mean("score"), ">", 0.7),
-    Claim("7 circles", "But its fish mostly circle", "share of trials that circle",
-          ("gaussians",), _mean("circles"), ">", 0.5),
-    Claim("7 no schooling", "And it does not evolve schooling", _SUCCEED, ("gaussians",), _mean("succeeds"), "<", 0.5),
-    Claim("3.1 rear grid", "Nor does it with four rear patches", _SUCCEED,
-          ("gaussians-rear-grid",), _mean("succeeds"), "<", 0.5),
-    Claim("4.1 perfect information", "Nor with perfect information", _SUCCEED,
-          ("gaussians-perfect",), _mean("succeeds"), "<", 0.5),
-    Claim("4.2 staged", "Nor with staged fitness", _SUCCEED, ("staged",), _mean("succeeds"), "<", 0.5),
-    Claim("new better search", "Nor with CMA-ES", _SUCCEED, ("gaussians-cma",), _mean("succeeds"), "<", 0.5),
-    Claim("new travel", "Schooling evolves under travel", _SUCCEED, ("travel",), _mean("succeeds"), ">", MOST),
-    Claim("new forage", "Schooling evolves under forage", _SUCCEED, ("forage",), _mean("succeeds"), ">", MOST),
-    Claim("new pursuit", "Schooling evolves under pursuit", _SUCCEED, ("pursuit",), _mean("succeeds"), ">", MOST),
-    Claim("new travel, 1996 search", "The paper's algorithm is enough for travel", _SUCCEED,
-          ("travel-genetic",), _mean("succeeds"), ">", MOST),
-    Claim("new forage, 1996 search", "The paper's algorithm is enough for forage", _SUCCEED,
-          ("forage-genetic",), _mean("succeeds"), ">", MOST),
+    _share("7 circles", "But its fish mostly circle", "gaussians", "circles", ">", 0.5),
+    _share("7 no schooling", "And it does not evolve schooling", "gaussians", "succeeds", "<", 0.5),
+    _share("3.1 rear grid", "Nor does it with four rear patches", "gaussians-rear-grid", "succeeds", "<", 0.5),
+    _share("4.1 perfect information", "Nor with perfect information", "gaussians-perfect", "succeeds", "<", 0.5),
+    _share("4.2 staged", "Nor with staged fitness", "staged", "succeeds", "<", 0.5),
+    _share("new better search", "Nor with CMA-ES", "gaussians-cma", "succeeds", "<", 0.5),
+    *(_share(f"new {name}", f"Schooling evolves under {name}", name, "succeeds", ">", MOST) for name in SCHOOLS),
+    *(Claim(f"new {name}, matched", f"It evolves more often under {name} than under the Gaussians, all else equal",
+            "share of trials that succeed, minus the control's", (name, f"gaussians-as-{name}"), _gain, ">", 0)
+      for name in ("forage", "travel")),
+    *(_share(f"new {name}, 1996 search", f"The paper's algorithm is enough for {name}",
+             f"{name}-genetic", "succeeds", ">", MOST) for name in ("forage", "travel")),
     Claim("new food alone", "Food alone does not school", "share of starts that school",
           ("food",), _mean("schools"), "<", 0.1),
     Claim("new risk alone", "Risk alone does not school", "share of starts that school",

@@ -31,13 +31,16 @@ FIRST: dict[str, tuple[str, dict[str, Any]]] = {
     "gaussians-perfect": ("gaussians", {"senses": "perfect"}),
     "staged": ("gaussians", {"objective": "staged"}),
     "gaussians-cma": ("gaussians", _CMA),
-    "travel-genetic": ("travel", _PAPERS_SEARCH),
-    "forage-genetic": ("forage", _PAPERS_SEARCH),
-    "travel": ("travel", {}),
+    # A run called gaussians-as-X is X's matched control: the paper's objective, with X's search and set-up.
     "forage": ("forage", {}),
-    "pursuit": ("pursuit", {}),
+    "gaussians-as-forage": ("forage", {"objective": "gaussians"}),
+    "forage-genetic": ("forage", _PAPERS_SEARCH),
     "food": ("forage", {"objective": "food"}),
     "risk": ("forage", {"objective": "risk"}),
+    "travel": ("travel", {}),
+    "gaussians-as-travel": ("travel", {"objective": "gaussians"}),
+    "travel-genetic": ("travel", _PAPERS_SEARCH),
+    "pursuit": ("pursuit", {}),
 }
 
 # A champion for any size is bred in stages from the `travel` run. Each stage goes on from this many of the best trials

@@ -13,11 +13,12 @@ from sspp_mesa.gallery import Champion
 from sspp_mesa.models.school.hand_written import HAND_WRITTEN
 from sspp_mesa.models.school.kernels.recorder import record
 from sspp_mesa.models.school.problem import evaluate
+from sspp_mesa.papers.claims import with_intervals
 from sspp_mesa.papers.zaera1996.claims import SCHOOLS, judge_claims
 from sspp_mesa.papers.zaera1996.plan import CHAMPION_RUN, SIZES, STAGES, TANK_RADIUS, TRIALS, SchoolPlan
 from sspp_mesa.papers.zaera1996.statistics import shortlist, size_table, trial_table
 from sspp_mesa.plots.page import PAGE, Report, report_files
-from sspp_mesa.plots.panels import draw_band
+from sspp_mesa.plots.panels import OF_TRIALS, draw_each
 from sspp_mesa.plots.schools import order_figure, paths_figure, shapes_figure, success_figure
 from sspp_mesa.plots.style import new_panels, set_title
 from sspp_mesa.reports.output import Output
@@ -101,15 +102,20 @@ class _Study:
         claims = judge_claims(self.trials, hand_written, rotation, champion.set_index("fish")["schools"].to_dict())
         report.section("Claims", "After Zaera, Cliff & Bruten 1996. A claim begins with their figure or section.")
         report.text(DEFINITION)
-        report.table("claims", claims, "Low to high is a 95% bootstrap interval over trials.")
+        caption = "Low to high is a 95% interval over trials: exact for a share of trials, and otherwise a bootstrap."
+        report.table("claims", claims, caption)
 
         report.section("Every run")
         caption = f"A dot for each trial's champion, on {judging.STARTS} starts that evolution never saw."
         report.figure("success", success_figure(self.trials, list(self.runs), judging.ENOUGH), caption)
         by_run = self.trials.groupby("condition", sort=False)
-        summary = by_run[[*_MEASURES, "thickness", "at_edge", "blinded_distance"]].median()
+        summary = by_run[[*_MEASURES, "thickness", "at_edge", "blinded_distance", "on_border"]].median()
         summary = summary.assign(trials=by_run.size(), circle=by_run["circles"].sum(), succeed=by_run["succeeds"].sum())
-        report.table("summary", summary.reset_index(), "Medians over trials, and counts of trials.")
+        caption = (
+            "Medians over trials, and counts of trials. Low to high is the exact 95% interval of the chance that a "
+            "trial succeeds. On border is the share of nearest neighbours that are held on a border of the retina."
+        )
+        report.table("summary", with_intervals(summary.reset_index(), "succeed"), caption)
         report.data("trials", self.trials, "Each trial's measures and controls.")
 
     def the_paper(self, report: Report) -> None:
@@ -132,23 +138,25 @@ class _Study:
 
     def schools(self, report: Report) -> None:
         report.section("Schools")
-        parts = {f"{name}: the first 400 steps": self._life(name).loc[:400] for name in ("travel", "forage", "pursuit")}
-        self._paths(report, "schools", parts, "None of these objectives mentions heading.")
+        parts = {f"{name}: the first 400 steps": self._life(name).loc[:400] for name in SCHOOLS}
+        caption = "No objective here mentions heading, but travel's distance covered is polarisation in other words."
+        self._paths(report, "schools", parts, caption)
 
-        experiment, genome = self._champion("travel")
+        experiment, genome = self._champion("forage")
         starts = judging.unseen_starts(experiment)
         lives = judging.sampled_lives(experiment, genome, starts)
         controls = {
-            "travel": lives,
+            "forage": lives,
             "then scrambled": judging.scrambled(experiment, genome, lives),
             "blinded": judging.sampled_lives(experiment.replace(blind=True), genome, starts),
             "gaussians": judging.sampled_lives(*self._champion("gaussians"), starts),
         }
         figure = order_figure({label: group_order(lives) for label, lives in controls.items()})
-        report.figure("controls", figure, "The median over starts, and the 10th to 90th percentile.")
+        report.figure("controls", figure, "A thin line for each start, and their median.")
 
         report.section("Larger groups", "Each run goes on from the one before. Trials were picked on other starts.")
-        report.table("sizes", self.sizes, "Schools is the share of unseen starts; the rest are medians over them.")
+        caption = "Schools is the share of unseen starts, with its exact 95% interval. The rest are medians over them."
+        report.table("sizes", self.sizes, caption)
         figure = shapes_figure({f"{fish} fish": self._life(CHAMPION_RUN, fish=fish) for fish in SIZES})
         report.figure("shapes", figure, "The chosen champion after 2,000 steps, from above and from the side.")
 
@@ -156,11 +164,11 @@ class _Study:
         report.section("Learning")
         figure, axes = new_panels(len(self.runs), 5, (2.6, 2.0))
         for ax, (name, run) in zip(axes, self.runs.items(), strict=True):
-            draw_band(ax, run.history, "generation", "best", linewidth=0.8)
+            draw_each(ax, run.history, "generation", "best", linewidth=0.8)
             set_title(ax, name)
         figure.supxlabel("Generation", fontsize=10)
         figure.supylabel("Best score", fontsize=10)
-        report.figure("learning", figure, "The median over trials, and the 10th to 90th percentile.")
+        report.figure("learning", figure, OF_TRIALS)
 
     def _champion(self, name: str) -> tuple[Any, Any]:
         return self.runs[name].experiment, self.runs[name].champion(self.chosen[name])

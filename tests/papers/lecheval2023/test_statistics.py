@@ -39,6 +39,16 @@ def test_presence_spread_evenly_over_the_square_sits_on_the_thresholds():
     )
 
 
+def test_running_along_the_wall_counts_only_at_the_edge():
+    assert of.parallel_at_edge(Pooled(presence=300 - DISTANCE)) == approx(0.5)
+    assert of.parallel_at_edge(Pooled(presence=(np.abs(ANGLE) == 92.5) == (DISTANCE < 150))) == 1
+
+
+def test_reversals_are_counted_among_the_turns_away():
+    run = with_rule(np.select([DISTANCE < 10, DISTANCE < 100], [170, 90], -170) * np.sign(ANGLE))
+    assert [of.reversals(run, close=True), of.reversals(run, close=False)] == approx([0.2, 0.1])
+
+
 def test_a_slope_is_no_peak_and_a_bump_is():
     flanks = (45, 75), (105, 135)
     assert of.peak(Pooled(sizes=180 - of.SIZE), (75, 105), *flanks) == approx(90 / 120)
