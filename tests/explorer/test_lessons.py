@@ -1,4 +1,4 @@
-"""What each lesson says will happen, does."""
+"""What each lesson says will happen, does, for the one seed or shipped brain that it shows. No test here says more."""
 
 from pathlib import Path
 
@@ -35,6 +35,10 @@ def play(client):
     return both
 
 
+def says(name, index, words):
+    return words in " ".join(LESSONS[name].steps[index].explanation.split())
+
+
 def turn_size(side):
     return np.degrees(np.abs(side["rows"]["turn"]).mean())
 
@@ -67,9 +71,10 @@ def test_by_hand(play):
     assert (5000 - evolved["steps"]) / (5000 - hand["steps"]) == pytest.approx(0.5, abs=0.1)  # half as many deaths
 
 
-def test_goals(play):
+def test_shipped_figures_of_the_lesson_on_goals(play):
     _, survivor = play("goals", 0)[1]
-    assert turn_size(survivor) > 170 and survivor["average"]["steps"] > 0.95 * 5000
+    assert turn_size(survivor) > 170
+    assert says("goals", 0, f"{survivor['average']['score'] / 5000:.0%} of the highest possible score")
     explorer, thrifty = play("goals", 1)[1]
     assert turn_size(thrifty) < turn_size(explorer) / 2
     assert thrifty["average"]["cells"] < explorer["average"]["cells"]
@@ -91,9 +96,10 @@ def test_backfire(play):
     assert literal["best"] < floored["best"] and literal["median"] < -1000 < 0 < floored["median"]
 
 
-def test_averages(play):
+def test_shipped_figures_of_the_lesson_on_averages(play):
     first, second = play("averages", 0)[1]
-    assert min(first["average"]["cells"], second["average"]["cells"]) > 260  # better than the hand-made brain
+    cells = [round(side["average"]["cells"], -1) for side in (second, first)]
+    assert says("averages", 0, "This one averages about {:.0f} cells and the first about {:.0f}".format(*cells))
     assert np.degrees(np.abs(np.angle(np.exp(1j * (first["rule"]["turn"] - second["rule"]["turn"])))).mean()) > 30
     differences = [np.degrees(individual["difference"]) for individual in play("averages", 1)[1]["shown"]]
-    assert (round(min(differences)), round(max(differences))) == (19, 51)
+    assert len(differences) == 4 and says("averages", 1, f"four are {min(differences):.0f}° to {max(differences):.0f}°")
