@@ -16,9 +16,11 @@ Prose that quotes a result is not rewritten: read it against the new table.
 
 import re
 from base64 import b64decode
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import fill
 
 import click
 import jupytext
@@ -27,16 +29,47 @@ import pandas as pd
 from nbclient import NotebookClient
 from PIL import Image
 
+from sspp_mesa.papers.lecheval2023.verdicts import tally
+
 DOCS = Path(__file__).parent
 PAPER = "Smart self-propelled particles"
+FISH = "(Not) evolving collective behaviours"
 GROUPS = "Schools from the fear of being caught"
 AGENTS = "Your own agents"
 PAGE, NOTEBOOK = DOCS / "agents.md", DOCS.parent / "examples" / "agents.ipynb"
+CLAIMS = DOCS / "claims.csv"
 _WIDEST = 1300  # px
 
 _PAPER = ["figure_" + number for number in ("2", "3", "4", "5", "6", "S1", "S2", "S3", "S4", "S5")]
 _PAPER += ["learning", "angle_claims", "angle_rules", "selection"]
 _FISH = ["figure_5_6", "figure_7", "tank", "schools", "shapes", "controls"]
+
+# What the tables of results show, and in which words.
+_VERDICTS = {
+    "reproduced?": "verdict",
+    "by random brains?": "random_verdict",
+    "by generation 0?": "generation_0_verdict",
+}
+_GAUSSIANS = {
+    "gaussians": "`gaussians`",
+    "gaussians-rear-grid": "with four patches behind",
+    "gaussians-perfect": "with perfect information",
+    "staged": "with staged fitness",
+    "gaussians-cma": "with CMA-ES",
+}
+_SCHOOLS = {
+    "forage": "**`forage`**",
+    "gaussians-as-forage": "its matched control",
+    "forage-genetic": "with the paper's search",
+    "food": "food alone",
+    "risk": "risk alone",
+    "travel": "**`travel`**",
+    "gaussians-as-travel": "its matched control",
+    "travel-genetic": "with the paper's search",
+    "pursuit": "**`pursuit`**",
+}
+_CONDITIONS = ["hunter", "hunter, 200 agents", "hunter, mixed groups", "hunter-blind", "ambush", "confusion"]
+_CONDITIONS += ["hunter-group", "confusion-group", "hunter-x12"]
 
 
 def _renamed(figures: list[str], pattern: str) -> dict[str, str]:
@@ -46,9 +79,9 @@ def _renamed(figures: list[str], pattern: str) -> dict[str, str]:
 # How a study's page is titled -> its figures -> their names in docs/figures.
 STUDIES = {
     PAPER: _renamed(_PAPER, "paper-{}.webp"),
-    "(Not) evolving collective behaviours": _renamed(_FISH, "fish-{}.png"),
+    FISH: _renamed(_FISH, "fish-{}.png"),
     GROUPS: _renamed(["worlds", "trials", "generations", "selfish"], "herd-{}.png"),
-    "Tracks: simulated-fish.csv": _renamed(["wall_turns", "rule"], "animals-{}.png"),
+    "Tracks: simulated-fish.csv": _renamed(["wall_turns", "rule", "neighbours"], "animals-{}.png"),
     "Tracks: simulated-control-1.csv": _renamed(["treatments"], "studies-{}.png"),
     "Sweep brain-size": {"effects": "study-brain-size.png"},
     "Sweep tank": {"mean_rules": "study-tank.png"},
@@ -95,54 +128,62 @@ def refresh_agents() -> None:
     click.echo(f"Refreshed {NOTEBOOK.name} and {len(STUDIES[AGENTS])} pictures.")
 
 
-def with_claims(page: str, claims: pd.DataFrame) -> str:
-    """The reproduction page with these claims in its table, and with their tally and number of trials."""
-    verdicts = claims["verdict"].tolist()
-    tally = (
-        f"Of {len(claims)} claims, {verdicts.count('reproduced')} reproduce, {verdicts.count('not reproduced')} do not,"
-        f" and {verdicts.count('inconclusive')} are inconclusive."
-    )
-    changes = {
-        r"(?<=\| verdict \|\n)(\|.*\n)+": "| --- " * 7 + "|\n" + "".join(map(_row, claims.to_dict("records"))),
-        r"Of \d+ claims, .* inconclusive\.": tally,
-        r"\*\*\d+ trials\*\*": f"**{claims['trials'].max()} trials**",
-    }
-    for pattern, text in changes.items():
-        page, found = re.subn(pattern, text, page, count=1)
-        if not found:
-            raise click.ClickException(f"reproduction.md has nothing like {pattern} to replace.")
-    return page
+def paper_tables(statements: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The table of reproduction.md, as text."""
+    words = {"reproduced": "yes", "not reproduced": "no", "inconclusive": "unclear"}
+    table = statements[["figure"]].assign(statement=statements["statement"].str.replace(" deg", "°"))
+    for heading, column in _VERDICTS.items():
+        table[heading] = statements[column].map(words).fillna("–")
+    beside = statements["beside"].fillna("")
+    table["reproduced?"] = "**" + table["reproduced?"] + "**" + beside.where(beside == "", " (" + beside + ")")
+    return {"statements": table}
 
 
-def _row(claim: dict) -> str:
-    interval = f"{_number(claim['low'])} to {_number(claim['high'])}" if claim["trials"] else "–"
-    verdict = "**not reproduced**" if claim["verdict"] == "not reproduced" else claim["verdict"]
-    words = [_typeset(claim[name]) for name in ("claim", "statement", "statistic", "passes_if")]
-    return f"| {' | '.join([*words, _number(claim['value']), interval, verdict])} |\n"
+def with_statements(page: str, statements: pd.DataFrame) -> str:
+    """The reproduction page with these statements in its table, and with their tally."""
+    page, found = re.subn(r"Of the paper's \d+ statements(.+\n)+", fill(tally(statements), 120) + "\n", page, count=1)
+    if not found:
+        raise click.ClickException("reproduction.md has no tally of the paper's statements to replace.")
+    return with_tables(page, paper_tables(statements))
+
+
+def fish_tables(folder: Path) -> dict[str, pd.DataFrame]:
+    """The tables of schooling.md, as text."""
+    summary = _counted(pd.read_csv(folder / "summary.csv"), "succeed").set_index("condition")
+
+    def rows(labels: dict[str, str], *measures: str) -> pd.DataFrame:
+        table = summary.loc[list(labels), ["succeed", "low", *measures]].map(_figure)
+        table.insert(0, "run", list(labels.values()))
+        return table.rename(columns={"succeed": "trials that succeed", "low": "95% interval"})
+
+    return {"gaussians": rows(_GAUSSIANS, "score"), "schools": rows(_SCHOOLS, "polarisation", "spread")}
 
 
 def group_tables(folder: Path) -> dict[str, pd.DataFrame]:
     """The tables of selfish-herd.md, as text."""
-    names = "counts", "medians", "summary", "efforts", "claims", "invasions"
-    counts, medians, summary, efforts, claims, invasions = (pd.read_csv(folder / f"{name}.csv") for name in names)
-    for table in counts, medians, summary:
-        table["school"] = table["school"].astype(str) + " of " + table.pop("trials").astype(str)
+    counts, summary, claims = (pd.read_csv(folder / f"{name}.csv") for name in ("counts", "summary", "claims"))
+    counts, summary = _counted(counts, "school"), _counted(summary, "school").set_index("condition")
+    claims = claims[~claims["claim"].str.endswith("control")].assign(low=_interval)
     for table in counts, claims:
-        table["low"] = table[["low", "high"]].astype(float).map(_figure).agg(" to ".join, axis=1)
         table["verdict"] = table["verdict"].where(table["verdict"] == "holds", "**" + table["verdict"] + "**")
-    efforts["agent_steps"] = (efforts["agent_steps"] / 1e6).map("{:g} million".format)
-    summary["chance"] = summary["chance_polarisation"]
-    measures = ["polarisation", "chance", "milling", "neighbour_distance", "spread", "shape", "catches"]
+    measures = ["polarisation", "neighbour_distance", "shape", "catches"]
     tables = {
-        "counts": counts[["statement", "condition", "passes_if", "school", "low", "verdict"]],
-        "medians": medians,
-        "summary": summary[["condition", "school", *measures]],
-        "efforts": efforts,
+        "counts": counts[["statement", "school", "low", "verdict"]],
+        "summary": summary.loc[_CONDITIONS, ["school", "low", *measures]].reset_index(),
         "claims": claims[["statement", "passes_if", "value", "low", "verdict"]],
-        "invasions": invasions,
     }
     headings = {"low": "95% interval", "school": "trials that school", "neighbour_distance": "neighbour"}
     return {name: table.map(_figure).rename(columns=headings) for name, table in tables.items()}
+
+
+def _counted(table: pd.DataFrame, count: str) -> pd.DataFrame:
+    """With that count as "k of n", and its whole interval under `low`."""
+    ends = [f"{low:.2f} to {high:.2f}" for low, high in zip(table["low"], table["high"], strict=True)]
+    return table.assign(**{count: table[count].astype(str) + " of " + table["trials"].astype(str)}, low=ends)
+
+
+def _interval(table: pd.DataFrame) -> pd.Series:
+    return table[["low", "high"]].astype(float).map(_figure).agg(" to ".join, axis=1)
 
 
 def with_tables(page: str, tables: dict[str, pd.DataFrame]) -> str:
@@ -162,13 +203,9 @@ def _figure(value: object) -> str:
     return "–" if pd.isna(value) else f"{value:.{1 + (abs(value) < 1)}f}".replace("-", "−")
 
 
-def _number(value: float) -> str:
-    decimals = sum(abs(value) < bound for bound in (1, 10, 100))
-    return f"{value:.{decimals}f}".replace("-", "−")
-
-
-def _typeset(text: str) -> str:
-    return text.replace(" deg", "°").replace("(deg)", "(°)").replace("R2", "R²")
+def _rewrite(name: str, change: Callable[[str], str]) -> None:
+    page = DOCS / name
+    page.write_text(change(page.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")
 
 
 @click.command(help=__doc__.splitlines()[0])
@@ -185,13 +222,12 @@ def main(folder: Path) -> None:
     for figure, name in STUDIES[study].items():
         shrink(folder / f"{figure}.png", DOCS / "figures" / name)
     if study == PAPER:
-        page = DOCS / "reproduction.md"
-        text = with_claims(page.read_text(encoding="utf-8"), pd.read_csv(folder / "claims.csv"))
-        page.write_text(text, encoding="utf-8", newline="\n")
+        _rewrite("reproduction.md", lambda page: with_statements(page, pd.read_csv(folder / "statements.csv")))
+        pd.read_csv(folder / "claims.csv").to_csv(CLAIMS, index=False, float_format="%.4g", lineterminator="\n")
+    if study == FISH:
+        _rewrite("schooling.md", lambda page: with_tables(page, fish_tables(folder)))
     if study == GROUPS:
-        page = DOCS / "selfish-herd.md"
-        text = with_tables(page.read_text(encoding="utf-8"), group_tables(folder))
-        page.write_text(text, encoding="utf-8", newline="\n")
+        _rewrite("selfish-herd.md", lambda page: with_tables(page, group_tables(folder)))
     click.echo(f"Refreshed {len(STUDIES[study])} picture(s). See `git diff --stat docs`.")
 
 

@@ -7,12 +7,12 @@ DOCS = Path(__file__).parents[1] / "docs"
 REFRESH = runpy.run_path(str(DOCS / "refresh.py"))
 
 
-def test_the_claims_replace_the_table_the_tally_and_the_trials():
-    claim = {"claim": "9z", "statement": "Turns of 5 deg", "statistic": "R2", "passes_if": "> 1"}
-    claim |= {"value": -12.34, "low": -123.4, "high": 0.1234, "trials": 7, "verdict": "not reproduced"}
-    page = REFRESH["with_claims"]((DOCS / "reproduction.md").read_text(encoding="utf-8"), pd.DataFrame([claim]))
-    assert "--- |\n| 9z | Turns of 5° | R² | > 1 | −12.3 | −123 to 0.123 | **not reproduced** |\n\n" in page
-    assert "Of 1 claims, 0 reproduce, 1 do not, and 0 are inconclusive." in page and "**7 trials**" in page
+def test_the_statements_replace_the_table_and_the_tally():
+    row = {"figure": "9z", "statement": "Turns of 5 deg", "verdict": "not reproduced", "beside": "1% are"}
+    row |= {"random_verdict": "reproduced", "generation_0_verdict": "inconclusive"}
+    page = REFRESH["with_statements"]((DOCS / "reproduction.md").read_text(encoding="utf-8"), pd.DataFrame([row]))
+    assert "--- |\n| 9z | Turns of 5° | **no** (1% are) | yes | unclear |\n\n" in page
+    assert "Of the paper's 1 statements, 0 reproduce, 1 do not, and 0 are inconclusive." in page
 
 
 def test_every_picture_of_a_result_has_a_source():

@@ -144,5 +144,5 @@ def test_the_whole_study_runs_and_fills_its_page_of_the_manual(tmp_path, monkeyp
     refresh = runpy.run_path(str(DOCS / "refresh.py"))
     old = (DOCS / "selfish-herd.md").read_text(encoding="utf-8")
     page = refresh["with_tables"](old, refresh["group_tables"](tmp_path))
-    assert "evolve | hunter | at least 90% | 0 of 2 | 0.00 to 0.84 | **inconclusive** |" in page
+    assert "evolve | 0 of 2 | 0.00 to 0.84 | **inconclusive** |" in page
     assert "| holds |" not in page and page.count("\n") == old.count("\n")

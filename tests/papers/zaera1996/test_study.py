@@ -1,6 +1,9 @@
 """The shipped champions, the controls, and the commands' school side."""
 
 import json
+import re
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,9 +14,13 @@ from PIL import Image
 import sspp_mesa as sspp
 from sspp_mesa.cli.main import main
 from sspp_mesa.models.school.settings import SchoolExperiment
+from sspp_mesa.papers.claims import chance_interval
 from sspp_mesa.papers.zaera1996 import plan as school_plan
-from sspp_mesa.papers.zaera1996.claims import CLAIMS
+from sspp_mesa.papers.zaera1996.claims import CLAIMS, SCHOOLS
+from sspp_mesa.papers.zaera1996.statistics import on_border
 from sspp_mesa.reports.school import judging
+
+DOCS = Path(__file__).parents[3] / "docs"
 
 
 def shipped(name):
@@ -26,20 +33,52 @@ def sspp_command(*words):
     assert result.exit_code == 0, result.output
 
 
-@pytest.mark.parametrize(("fish", "share"), [(5, 0.875), (20, 0.797), (50, 0.891)])
-def test_the_shipped_champion_schools_as_often_as_the_docs_say(fish, share):
-    assert judging.judge(*shipped("any-size"), fish)["schools"] == pytest.approx(share, abs=0.02)
+def published(row):
+    """The share of starts, and its interval, in the row of schooling.md that begins so."""
+    page = (DOCS / "schooling.md").read_text(encoding="utf-8")
+    starts, *ends = re.search(rf"\| {row} \| (\d+) of 128 \| (\S+) to (\S+) \|", page).groups()
+    assert list(map(float, ends)) == pytest.approx(list(chance_interval(int(starts), 128).values()), abs=0.0051)
+    return pytest.approx(int(starts) / 128, abs=0.01)
 
 
-@pytest.mark.parametrize("name", ["travel", "forage", "pursuit"])
-def test_schools_need_their_senses_and_form_again_when_scrambled(name):
+# The next two hold the manual to what the shipped champions do. Some of those figures miss our aim of 80%.
+@pytest.mark.parametrize("fish", [5, 20, 50])
+def test_shipped_figure_of_how_often_the_any_size_champion_schools(fish):
+    assert judging.judge(*shipped("any-size"), fish)["schools"] == published(f"`any-size`, {fish} fish")
+
+
+@pytest.mark.parametrize("name", SCHOOLS)
+def test_shipped_figure_of_how_often_a_scrambled_school_forms_again(name):
     experiment, genome = shipped(name)
-    lives = judging.sampled_lives(experiment, genome, judging.unseen_starts(experiment, count=32))
+    lives = judging.sampled_lives(experiment, genome, judging.unseen_starts(experiment))
     again = judging.scrambled(experiment, genome, lives)
     assert sspp.analysis.group_order(again.query("Step == 0"))["polarisation"].mean() < 0.55
-    assert judging.summarise(lives)["schools"] >= 0.8
-    assert judging.summarise(again)["schools"] > 0.5  # 90% over all champions, but some are nearer 60%
-    assert judging.judge(experiment.replace(blind=True), genome, count=32)["schools"] == 0
+    assert judging.summarise(again)["schools"] == published(f"`{name}`, scrambled")
+
+
+@pytest.mark.parametrize("name", SCHOOLS)
+def test_a_shipped_school_is_a_line_on_a_border_of_the_retina_and_needs_its_senses(name):
+    experiment, genome = shipped(name)
+    starts = judging.unseen_starts(experiment, count=32)
+    row, lives = judging.judge_trial(experiment, genome, starts)
+    assert row["schools"] >= 0.8 and row["shape"] < 0.2 and row["blinded_schools"] == 0
+    assert on_border(judging.last_states(lives)) > 0.8 > 0.2 > on_border(starts)
+
+
+@pytest.mark.parametrize(
+    ("bearing", "rise", "on"), [(31, 0, 1), (-90, 5, 1), (10, -19.5, 1), (-149, 0, 1), (33, 0, 0), (0, 10, 0)]
+)
+def test_a_pair_is_on_a_border_if_either_sees_the_other_there(bearing, rise, on):
+    level = np.cos(np.radians(rise)) * np.exp(1j * (1 + np.radians(bearing)))
+    pair = np.array([[0, 0, 10, 1], [level.real, level.imag, 10 + np.sin(np.radians(rise)), 1]])
+    assert on_border(pair[None]) == on
+
+
+@pytest.mark.parametrize("name", ["forage", "travel"])
+def test_a_matched_control_differs_only_in_its_objective(name):
+    runs = school_plan.SchoolPlan(Path()).first()
+    control = runs[f"gaussians-as-{name}"][0]
+    assert control.objective == "gaussians" and control.replace(objective=name, name=name) == runs[name][0]
 
 
 @pytest.mark.parametrize("name", ["disperse", "aggregate", "gaussians", "food", "risk"])
@@ -90,6 +129,11 @@ def test_the_whole_study_runs_and_resumes_after_a_move(tmp_path, monkeypatch):
     assert (claims[[claim.name for claim in CLAIMS]] == "inconclusive").all()  # one trial settles nothing
     assert (claims["control rotation"], claims["new any size"]) == ("reproduced", "not reproduced")
     assert len(json.loads((tmp_path / "study" / "champions" / "any-size.json").read_text())["genome"]) == 143
+
+    refresh = runpy.run_path(str(DOCS / "refresh.py"))
+    old = (DOCS / "schooling.md").read_text(encoding="utf-8")
+    page = refresh["with_tables"](old, refresh["fish_tables"](tmp_path / "study"))
+    assert "| **`forage`** | 0 of 1 | 0.00 to 0.97 |" in page and page.count("\n") == old.count("\n")
 
     plan = school_plan.SchoolPlan((tmp_path / "study").rename(tmp_path / "moved") / "runs", 1, quick=True)
     experiment, folder = plan.stage("larger", sspp.open_run(plan.root / "travel"))
