@@ -16,20 +16,6 @@ _CLOSEST_FIRST = np.pi * np.linspace(0, 1, 61) ** 2 * (-1) ** np.arange(61)  # t
 Habit = Callable[[int, np.ndarray, np.ndarray, np.ndarray], np.ndarray | float]
 
 
-def random_habits(count: int, rng: np.random.Generator) -> Habit:
-    """For each walker, one or more of: drawing to or from the wall, lining up with it, circling, and keeping a turn."""
-    has = rng.random((4, count)) < 0.3
-    has[rng.choice(4, count, p=[0.5, 0.2, 0.2, 0.1]), np.arange(count)] = True
-    away, line_up, circle, keep = has * rng.uniform(0.25, 1, (4, count)) * rng.choice([-1, 1], (4, count))
-    reach = np.exp(rng.uniform(np.log(0.15), np.log(2), count))
-
-    def habit(_step: int, distance: np.ndarray, angle: np.ndarray, last: np.ndarray) -> np.ndarray:
-        wall = (1.5 * away * np.sin(angle) + 0.6 * line_up * np.sin(2 * angle)) * np.exp(-((distance / reach) ** 2))
-        return wall + 0.7 * circle + 0.8 * keep * last
-
-    return habit
-
-
 def random_walks(
     tank: Tank,
     speed: float,
