@@ -66,11 +66,12 @@ def fitted(scene: Scene) -> tuple[pd.DataFrame, WallRule | None]:
 
 
 def recovery(walker: Walker, count: int, rng: np.random.Generator) -> dict[str, float]:
-    """The strength's bias and SD in degrees, how often its interval holds the truth, and how often it is fitted."""
+    """The strength's bias, SD and interval's median width (degrees), and how often it is covered, and fitted."""
     rules = [rule for scene in walker.scenes(count, rng) if (rule := fitted(scene)[1])]
     found = np.degrees([(rule.fish.strength, *rule.interval) for rule in rules]).reshape(-1, 3) - walker.strength
     error, low, high = (pd.Series(column) for column in found.T)
-    return {"bias": error.mean(), "sd": error.std(), "covered": (low * high < 0).mean(), "fitted": len(rules) / count}
+    sizes = {"bias": error.mean(), "sd": error.std(), "width": (high - low).median()}
+    return sizes | {"covered": (low * high < 0).mean(), "fitted": len(rules) / count}
 
 
 def verdict_rates(walker: Walker, count: int, rng: np.random.Generator) -> dict[str, float]:
@@ -107,10 +108,10 @@ def strength(rng: np.random.Generator) -> Iterator[dict]:
     kinds = {contact: Walker(contact) for contact in CONTACTS}
     kinds |= {"in a rectangle": Walker(tank=RECTANGLE), "length 0.16 R": Walker(length=0.16)}
     kinds |= {"length 0.4 R": Walker(length=0.4), "twice the noise": Walker(spread=0.7), "smooth": Walker(parts=5)}
+    kinds |= {"bounce, smooth": Walker("bounce", parts=5), "bounce, twice the noise": Walker("bounce", spread=0.7)}
     for name, walker in kinds.items():
         for truth in (-20, 0, 10, 30, 60):
-            count = 100 if name == CONTACTS[0] else 30
-            yield {"walker": name, "truth": truth} | recovery(replace(walker, strength=truth), count, rng)
+            yield {"walker": name, "truth": truth} | recovery(replace(walker, strength=truth), 100, rng)
 
 
 def verdicts(rng: np.random.Generator) -> Iterator[dict]:

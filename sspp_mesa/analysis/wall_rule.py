@@ -9,45 +9,73 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.polynomial import polyfit, polyval
+from scipy.special import expit
 
 from sspp_mesa.analysis.animals import half_width, in_time, replicates
 from sspp_mesa.analysis.choices import Body, Choices, choices_of, likelihood
 from sspp_mesa.analysis.fits import FishRule, Net, fit_nets, refitted
-from sspp_mesa.analysis.tables import REACH, STATE
+from sspp_mesa.analysis.maximising import Maximum, maximise
+from sspp_mesa.analysis.tables import REACH, STATE, individuals
 from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.geometry.arenas import Arena
 from sspp_mesa.geometry.finding import closest_wall
 
-LEAST_TO_FIT = 200  # clear turns
+LEAST_TO_FIT = 100  # clear turns
 AHEAD, MARGIN = 2.0, 0.3  # steps
-_LEAST_IN_RANGE = 30  # of those turns, within the rule's length of the wall
+_VEER = 0.85  # the quantile of an animal's turns towards a nearby wall that must not bring it into contact
+_LEAST_IN_RANGE = 30  # turns near the wall, for a strength or a veer
 _MOST_FITTED = 20_000
 _USUAL_LENGTH = FishRule().length
 # One over the variance of a weak normal prior on each of `_Fit`'s values. With no strength, only it sets the length.
-_PRECISION = np.array([1, 4, 0.1, 0.1, *[0.25] * 9])
-_CUTTING = 0.1  # the share by which cutting a path into steps can bias a strength, which widens its interval
-_SETTLED = 0.05  # nats
+_PRECISION = np.array([0.25, 2, 0.5, 0.1, 0.1, *[0.25] * 9])
+_RULE = 5  # of those values, before the body's
+_Z = 1.96
 _LAST = ["last_distance", "last_angle", "last_turn"]
 
 
 def clear_turns(steps: pd.DataFrame, arenas: Sequence[Arena], step: float) -> pd.DataFrame:
-    """The turns at which contact with the wall is neither under way nor just over, each with the turn before it.
+    """The turns at which contact with the wall is neither likely nor just over, each with the turn before it.
 
-    The animal is 0.3 steps clear of the wall, as it would be two steps straight on, and at its last turn no wall was
-    within two steps straight on. `step` is in px, and `arenas` follow the categories of `recording`.
+    Here and at its last turn, the animal has two steps of room, both straight on and if it veers towards the wall as
+    it often does. The turn before that had room straight on, or a sharp forced turn would leak into the last, from
+    which this one is predicted. The animal is also 0.3 steps clear, as it would be two steps straight on. Where the
+    turn led is not asked, as that would select by the outcome.
+
+    `step` is in px, and `arenas` follow the categories of `recording`.
     """
-    place, heading = steps["recording"].cat.codes.to_numpy(), steps["heading"].to_numpy()
-    x, y = (
-        steps["x"].to_numpy() + AHEAD * step * np.cos(heading),
-        steps["y"].to_numpy() + AHEAD * step * np.sin(heading),
-    )
-    room = np.empty(len(steps))
-    for number, rows in pd.Series(place).groupby(place).indices.items():
-        room[rows] = closest_wall(arenas[number], x[rows], y[rows])[0]
-    clear = np.minimum(room, steps["wall_distance"].to_numpy()) > MARGIN * step
-    rows = np.flatnonzero(clear[1:] & (room[:-1] > 0) & (np.diff(steps["piece"]) == 0)) + 1
+    x, y, heading, turn, angle = (steps[name].to_numpy() for name in ("x", "y", "heading", "turn", "wall_angle"))
+    distance, place = steps["wall_distance"].to_numpy() / step, steps["recording"].cat.codes.to_numpy()
+    close = np.flatnonzero(distance < AHEAD + MARGIN)
+    in_arena = {number: close[rows] for number, rows in pd.Series(close).groupby(place[close]).indices.items()}
+
+    def room(towards: np.ndarray) -> np.ndarray:
+        """In steps, after two steps that way. Far from the wall it is only known to be enough."""
+        found = distance.copy()
+        for number, rows in in_arena.items():
+            ahead = x[rows] + 1j * y[rows] + AHEAD * step * np.exp(1j * towards[rows])
+            found[rows] = closest_wall(arenas[number], ahead.real, ahead.imag)[0] / step
+        return found
+
+    straight = room(heading)
+    unforced = (straight > MARGIN) & (distance > 1) & (distance < AHEAD + 1)
+    veer = _veers(-np.sign(angle) * turn, unforced, individuals(steps)[0])
+    free = np.minimum(straight, room(heading - np.clip(angle, -veer, veer))) > 0
+    clear = free & (np.minimum(straight, distance) > MARGIN)
+    piece = steps["piece"].to_numpy()
+    rows = np.flatnonzero(clear[2:] & free[1:-1] & (straight[:-2] > 0) & (piece[2:] == piece[:-2])) + 2
     last = {name: steps[own].to_numpy()[rows - 1] for name, own in zip(_LAST, [*STATE, "turn"], strict=True)}
     return steps.iloc[rows].assign(**last)
+
+
+def _veers(wallwards: np.ndarray, counted: np.ndarray, who: np.ndarray) -> np.ndarray:
+    """For each row, the turn towards the wall that its animal seldom exceeds in the `counted` rows. At least 0.
+
+    An animal with few of them takes the whole group's, or its turns would select themselves.
+    """
+    turns, count = pd.Series(wallwards[counted].clip(0)), np.bincount(who, counted)
+    own = turns.groupby(who[counted]).quantile(_VEER).reindex(range(len(count)))
+    return np.nan_to_num(np.where(count < _LEAST_IN_RANGE, turns.quantile(_VEER), own))[who]
 
 
 @dataclass(frozen=True)
@@ -55,16 +83,21 @@ class WallRule:
     """mean turn = equation 2.1 + `bias` + `persistence` × sin(the last turn − equation 2.1 there). In radians."""
 
     fish: FishRule
-    interval: tuple[float, float]  # 95%, of the strength
+    lead: float  # the share of a turn already made when the wall is sensed: 0 if it turns at a stroke, ½ if smoothly
     bias: float  # to the left, everywhere
     persistence: float
     body: Body
     turns: int  # that it was fitted to
+    interval: tuple[float, float] = (np.nan, np.nan)  # 95%, of the strength
+
+    def sensed(self, distance: np.ndarray, angle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The state that equation 2.1 answers, from that at the end of a step."""
+        return distance, angle + self.lead * self.fish.predict(distance, angle)
 
     def carried(self, turns: pd.DataFrame) -> np.ndarray:
         """The part of each of the `clear_turns` that is carried over from the last."""
         distance, angle, turn = turns[_LAST].to_numpy().T
-        return self.persistence * np.sin(turn - self.fish.predict(distance, angle))
+        return self.persistence * np.sin(turn - self.fish.predict(*self.sensed(distance, angle)))
 
 
 def fit_wall_rule(
@@ -78,63 +111,90 @@ def fit_wall_rule(
         return None
     turns = _thinned(turns)
     fit = _Fit(turns, _choices(turns, arenas), step, length)
-    values, slopes, curvature = fit.maximum()
-    pulls = np.linalg.solve(curvature, np.eye(len(values))[0]) @ slopes  # each turn's, on the strength
-    fish = fit.fish(values)
-    half = max(half_width(np.bincount(unit, pulls - pulls.mean())) for unit in replicates(turns))
-    half += _CUTTING * abs(fish.strength)
-    if not half < np.pi or np.count_nonzero(turns["wall_distance"] < fish.length) < _LEAST_IN_RANGE:
+    rule = fit.rule(best := fit.maximum())
+    if np.count_nonzero(turns["wall_distance"] < rule.fish.length) < _LEAST_IN_RANGE:
         return None
-    interval = (fish.strength - half, fish.strength + half)
-    return WallRule(fish, interval, float(values[2]), float(values[3]), Body(values[4:]), len(turns))
+    # The likelihood takes turns to be independent. So its interval is stretched as far as whole `replicates` demand.
+    pulls = np.linalg.inv(best.curvature)[0] @ best.slopes  # each turn's, on the strength
+    pulls -= pulls.mean()
+    half = max(half_width(np.bincount(unit, pulls)) for unit in replicates(turns))
+    stretch = half / (_Z * np.linalg.norm(pulls) + 1e-12)
+    low, high = rule.fish.strength + max(stretch, 1) * (fit.profile(best) - rule.fish.strength)
+    return replace(rule, interval=(float(low), float(high))) if high - low < 2 * np.pi else None
 
 
 class _Fit:
-    """The values are the strength, the log of the length's excess over a step, bias, persistence, and a `Body`'s."""
+    """The values: the strength, the log of the length's excess over a step, the logit of twice the lead, the bias, the
+    persistence, and a `Body`'s.
+    """
 
     def __init__(self, turns: pd.DataFrame, choices: Choices, step: float, length: float | None) -> None:
-        self.choices, self.step = choices, step
-        self.distance = turns[["wall_distance", "last_distance"]].to_numpy().T
-        self.side, self.last = np.sin(turns[["wall_angle", "last_angle"]].to_numpy().T), turns["last_turn"].to_numpy()
+        self.choices, self.step, self.last = choices, step, turns["last_turn"].to_numpy()
+        self.distance = turns[["wall_distance", "last_distance"]].to_numpy(np.float32).T.copy()
+        self.angle = turns[["wall_angle", "last_angle"]].to_numpy(np.float32).T.copy()
+        self.side = np.sin(self.angle)
         excess = max(_USUAL_LENGTH - step, step / 2) if length is None else length - step
-        self.guess = np.array([0, np.log(excess), 0, 0, *Body.guess(choices.turn).values])
+        self.guess = np.array([0, np.log(excess), 0, 0, 0, *Body.guess(choices.turn).values])
         self.precision = _PRECISION.copy()
         if length is not None:
             self.precision[1] = 1e9
 
-    def fish(self, values: np.ndarray) -> FishRule:
-        return FishRule(float(values[0]), float(self.step + np.exp(values[1])))
+    def maximum(self) -> Maximum:
+        return maximise(self._scores, self.guess, self.guess, np.diag(self.precision))
 
-    def maximum(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The best values, each turn's slopes there, and the curvature, by damped scoring (Berndt et al. 1974)."""
-        values, damping = self.guess, 0.01
-        height, slopes, curvature = self._at(values)
-        for _ in range(60):
-            uphill = slopes.sum(axis=1) - self.precision * (values - self.guess)
-            move = np.linalg.solve(curvature + damping * np.diag(curvature.diagonal()), uphill)
-            if move @ uphill < _SETTLED:
-                break
-            tried = values + move / max(1, np.abs(move).max())
-            if (found := self._at(tried))[0] > height:
-                values, (height, slopes, curvature), damping = tried, found, damping / 3
-            else:
-                damping = max(5 * damping, 0.01)
-        return values, slopes, curvature
+    def rule(self, best: Maximum) -> WallRule:
+        strength, length, lead, bias, persistence = self._natural(best.values)
+        return WallRule(FishRule(strength, length), lead, bias, persistence, Body(best.values[_RULE:]), len(self.last))
 
-    def _at(self, values: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        fish, (bias, persistence) = self.fish(values), values[2:4]
-        far = (self.distance / fish.length) ** 2
-        shape = self.side * np.exp(-np.minimum(far, 40))  # now, and at the last turn
-        left_over = self.last - fish.strength * shape[1]
+    def profile(self, best: Maximum) -> np.ndarray:
+        """The ends of the strength's 95% profile likelihood interval.
+
+        No clear turn is at the wall, so a greater strength with a shorter length fits nearly as well, and the interval
+        is lopsided. The length is held at seven values in turn, and at each, one scoring step refits the rest.
+        """
+        values, guess, precision = best.values[:_RULE], self.guess[:_RULE], self.precision[:_RULE]
+        mean, along = self._mean(values)
+        weight = np.mean(best.slopes[3] ** 2) + 1e-9  # the slope along the bias is that along the mean
+        target = mean + best.slopes[3] / weight
+        spread = np.sqrt(np.linalg.inv(best.curvature)[1, 1])
+        free, offsets, found = np.arange(_RULE) != 1, np.linspace(-3, 3, 7), []
+        for offset in offsets:
+            held = values + ~free * offset * spread
+            mean, along = self._mean(held)
+            covariance = np.linalg.inv(weight * along[free] @ along[free].T + np.diag(precision[free]))
+            uphill = (weight * along @ (target - mean) - precision * (held - guess))[free]
+            move = covariance @ uphill
+            deviance = weight * np.sum((target - mean) ** 2) + precision @ (held - guess) ** 2 - move @ uphill
+            found.append([held[0] + move[0], np.log(covariance[0, 0]) / 2, deviance])
+        strength, log_error, deviance = polyval(np.linspace(-3, 3, 121), polyfit(offsets, found, 6))
+        spare = _Z**2 - (deviance - deviance.min())
+        strength, half = strength[spare > 0], np.sqrt(spare[spare > 0]) * np.exp(log_error[spare > 0])
+        return np.array([min(strength - half), max(strength + half)])
+
+    def _natural(self, values: np.ndarray) -> list[float]:
+        """The strength, length, lead, bias and persistence."""
+        return np.array([values[0], self.step + np.exp(values[1]), expit(values[2]) / 2, *values[3:_RULE]]).tolist()
+
+    def _mean(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each turn's mean, as `WallRule` has it, and its slopes along the rule's values."""
+        strength, length, lead, bias, persistence = self._natural(values)
+        far = (self.distance / length) ** 2  # now, and at the last turn
+        fading = np.exp(-np.minimum(far, 20))
+        most = strength * fading
+        sensed = self.angle + lead * most * self.side
+        side, swing = np.sin(sensed), most * np.cos(sensed) * self.side
+        along_most = side + lead * swing
+        stretch = 2 * (1 - self.step / length) * far * most
+        along = np.array([fading * along_most, stretch * along_most, lead * (1 - 2 * lead) * most * swing])
+        left_over = self.last - most[1] * side[1]
         carried, undone = np.sin(left_over), persistence * np.cos(left_over)
-        each = likelihood(self.choices, Body(values[4:]), fish.strength * shape[0] + bias + persistence * carried)
-        stretch = shape * far * (2 * fish.strength * (1 - self.step / fish.length))
-        along = np.array(
-            [shape[0] - undone * shape[1], stretch[0] - undone * stretch[1], np.ones_like(carried), carried]
-        )
-        slopes = np.vstack([along * each.along_mean, each.along_body])
-        height = each.log.sum() - self.precision @ (values - self.guess) ** 2 / 2
-        return height, slopes, slopes @ slopes.T + np.diag(self.precision)
+        mean = most[0] * side[0] + bias + persistence * carried
+        return mean, np.vstack([along[:, 0] - undone * along[:, 1], np.ones_like(carried), carried])
+
+    def _scores(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        mean, along = self._mean(values)
+        each = likelihood(self.choices, Body(values[_RULE:]), mean)
+        return each.log, np.vstack([along * each.along_mean, each.along_body])
 
 
 @dataclass(frozen=True)
@@ -163,8 +223,7 @@ def held_out_fits(turns: pd.DataFrame, arenas: Sequence[Arena], step: float, mos
     block = in_time(turns).argsort() * max(int(np.sqrt(len(turns)) / 2), 30) // len(turns)
     seen, unseen = turns[block % 3 != 2], turns[block % 3 == 2]
     choices = _choices(seen, arenas)
-    values = (fit := _Fit(seen, choices, step, None)).maximum()[0]
-    first = replace(rule, fish=fit.fish(values), bias=values[2], persistence=values[3], body=Body(values[4:]))
+    first = (fit := _Fit(seen, choices, step, None)).rule(fit.maximum())
     distance, angle = seen[STATE].to_numpy().T
     carried = first.carried(seen)
 
@@ -174,16 +233,16 @@ def held_out_fits(turns: pd.DataFrame, arenas: Sequence[Arena], step: float, mos
         turn = mean + np.clip(slope / max(np.mean(slope**2), 1e-9), -2, 2)
         return pd.DataFrame({"wall_distance": distance, "wall_angle": angle, "turn": turn})
 
-    constant, nets = (
-        first.bias,
-        fit_nets(aimed_at(first.fish.predict(distance, angle) + first.bias), most, REACH, restarts=2),
-    )
+    def equation(distance: np.ndarray, angle: np.ndarray) -> np.ndarray:
+        return first.fish.predict(*first.sensed(distance, angle)) + first.bias
+
+    constant, nets = first.bias, fit_nets(aimed_at(equation(distance, angle)), most, REACH, restarts=2)
     for _ in range(2):
         constant = aimed_at(np.full(len(seen), constant))["turn"].mean()
     nets = [refitted(net, aimed_at(net.predict(distance, angle))) for net in nets]
     models: dict[str, tuple[int, Callable]] = {"constant turn": (1, lambda *_: constant)}
     models |= {f"net of {net.hidden}": (len(net.genome), net.predict) for net in nets}
-    models["equation 2.1"] = (3, lambda *state: first.fish.predict(*state) + first.bias)
+    models["equation 2.1"] = (4, equation)
     means = [predict(*unseen[STATE].to_numpy().T) + first.carried(unseen) for _, predict in models.values()]
     table = _judged(means, _choices(unseen, arenas), first.body, block[block % 3 == 2] // 3)
     table.insert(0, "model", list(models))
