@@ -4,7 +4,7 @@
     python -m benchmarks.recovery --animals 3     fewer
 
 Each has 3,000 steps in a circle or, one time in three, a rectangle. It is tracked at 1, 3 or 5 frames a step, with
-noise of 2% to 8% of a step and a gap every 120 steps. Seeds below 100 were used to develop the method.
+noise of 2% to 8% of a step and a gap every 120 steps. Seeds below 1,000 were used to develop the method.
 """
 
 import argparse
@@ -75,7 +75,7 @@ def _seeker(tank: Tank, spread: float, rng: np.random.Generator, liked: str, evo
         )
         steps = evolved(experiment).simulate(STEPS, rng, unbroken=True)
     else:
-        worth = foresight_in(arena, STEP).worth(body, rng.uniform(0.7, 0.9), np.append(reward, 0))[0]
+        worth = foresight_in(arena, STEP).worth(body, rng.uniform(0.7, 0.9), np.append(0, reward))[0]
         steps = walk(Policy(body, worth=worth), arena, STEP, STEPS, rng)
     return Simulated((steps["x"] + 1j * steps["y"]).to_numpy(), reward / turn_cost(body))
 
@@ -134,5 +134,5 @@ def main(animals: int, first_seed: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--animals", type=int, default=15)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=1000)
     main(**vars(parser.parse_args()))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from sspp_mesa.analysis.choices import CONTACTS, Body, choices_of, likelihood
+from sspp_mesa.analysis.choices import CONTACTS, TURNS, Body, choices_of, likelihood, likelihood_of_weights
 from sspp_mesa.geometry.arenas import build_arena
 from sspp_mesa.tracks.simulation import random_walks
 from sspp_mesa.tracks.steps import turns
@@ -62,3 +62,17 @@ def test_a_walkers_own_way_of_meeting_the_wall_is_the_likeliest(contact, tank):
     steps["wall_distance"] = tank.closest_wall(steps["x"].to_numpy(), steps["y"].to_numpy(), False)[0]
     choices = choices_of(steps, [tank.model_arena], np.zeros(len(steps), int))
     assert max(CONTACTS, key=lambda each: likelihood(choices, only(each), np.zeros(len(steps))).log.sum()) == contact
+
+
+@pytest.mark.parametrize("contact", CONTACTS)
+def test_weights_that_are_the_body_give_its_likelihood_and_any_others_sum_to_one(contact):
+    choices, spread = by_the_east_wall(15, 40), only(contact)
+    options = np.column_stack([np.tile(TURNS, (720, 1)), EVERY_TURN])
+    weights = spread.density(options.ravel())[0].reshape(options.shape)
+    plain, tilted = (
+        likelihood_of_weights(choices, spread.contacts, 7 * weights * np.exp(tilt * np.sin(options))).log
+        for tilt in (0, 2)
+    )
+    assert plain == approx(likelihood(choices, spread, np.zeros(720)).log, abs=1e-3)
+    assert np.exp(tilted).mean() * 2 * np.pi == approx(1, abs=0.01)
+    assert np.abs(tilted - plain).max() > 0.5

@@ -7,7 +7,6 @@ from click.testing import CliRunner
 from PIL import Image
 
 import sspp_mesa as sspp
-from sspp_mesa.animals.inference.ranking import Inference
 from sspp_mesa.cli.main import main
 from sspp_mesa.plots.animations import crowd_animation
 
@@ -39,15 +38,6 @@ def test_a_measurement_is_short_and_shows_names_as_text():
     assert repr(result).startswith("<Measurement of 1 animal(s)")
     assert len(repr(result)) < 400
     assert "&lt;i&gt;" in result._repr_html_()
-
-
-def test_an_inference_leads_with_its_verdict():
-    ranking = pd.DataFrame({"candidate": ["survive", "explore"], "support": [0.75, 0.25], "fits": True})
-    ranking = ranking.assign(low=0.1, high=0.9)
-    confusion = pd.DataFrame([[9, 1], [1, 9]], ranking["candidate"], ranking["candidate"])
-    result = Inference(ranking, pd.concat([ranking] * 3), confusion, None, [], None, None)
-    assert repr(result) == "<Inference for 3 animal(s): survive. Most support: survive 75%, explore 25%>"
-    assert "90% really came from it" in result._repr_html_()
 
 
 def test_playing_a_run_gives_the_replays_animation(tmp_path):

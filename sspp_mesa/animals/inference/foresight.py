@@ -21,7 +21,7 @@ from sspp_mesa.tracks.tanks import RADIUS
 
 _SPOTS = 7  # at each distance; a prime, so that they fall differently along each side of a regular shape
 _SETTLED, _MOST_SWEEPS = 2e-3, 80  # nats
-# Steps cut the corners of a path, and so end less often than it does within this share of a step of the wall. The last
+# Steps cut the corners of a path, and so end less often than it does within this share of a step of the wall. The first
 # reward is for that rim, so that it does not pass for a dislike of the wall.
 _RIM = 0.15
 REWARDS = len(PLACES) + 1
@@ -43,7 +43,7 @@ class Foresight:
         self._read, room = landings(arena, here, normal + ANGLES[:, None, None], step)
         self._inside = stays_inside(room / step).astype(np.float32) + np.float32(1e-20)
         rim = np.maximum(1 - DISTANCES * RADIUS / (_RIM * step), 0)
-        self._shares = np.column_stack([place_shares(DISTANCES).T, rim]).astype(np.float32)
+        self._shares = np.column_stack([rim, place_shares(DISTANCES).T]).astype(np.float32)
 
     def worth(self, body: Body, foresight: float, reward: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The flattened table, in nats, and its slopes along the body's six values, `foresight` and each `reward`."""

@@ -10,7 +10,7 @@ from sspp_mesa.analysis.animals import LEAST_REPLICATES
 from sspp_mesa.analysis.choices import Body
 from sspp_mesa.animals.inference.foresight import place_shares
 from sspp_mesa.animals.inference.particles import PARTICLE
-from sspp_mesa.animals.inference.rungs import BODY, Walker, foresight
+from sspp_mesa.animals.inference.rungs import BODY, REWARD, Walker, foresight
 from sspp_mesa.animals.inference.situations import Situations
 from sspp_mesa.models.wall.settings import PLACES, WallExperiment
 from sspp_mesa.tracks.tanks import RADIUS
@@ -49,7 +49,7 @@ def terms_of(goal: Walker, seen: Situations) -> Terms:
     shares = place_shares(seen.sensed[0] / RADIUS).mean(axis=1)
 
     def terms(values: np.ndarray) -> np.ndarray:
-        cost, reward = turn_cost(Body(values[:BODY])), values[BODY + 1 : -1]
+        cost, reward = turn_cost(Body(values[:BODY])), values[REWARD:]
         return np.array([np.log(cost), values[BODY], _WALL @ reward / cost, *(reward - shares @ reward) / cost])
 
     along = np.array([terms(values + nudge) - terms(values - nudge) for nudge in 1e-4 * np.eye(len(values))]) / 2e-4
@@ -94,7 +94,7 @@ def goal_experiment(goal: Walker, world: WallExperiment) -> WallExperiment:
     """In nats. Touching the wall costs one, as it does to first order in the fitted model, and any dislike of the rim,
     on which a slide ends.
     """
-    body, (*reward, rim) = goal.policy.body, goal.best.values[BODY + 1 :].round(3).tolist()
+    body, (rim, *reward) = goal.policy.body, goal.best.values[REWARD - 1 :].round(3).tolist()
     costs = {
         "turn_penalty": round(turn_cost(body), 3),
         "contact_cost": round(1 - min(rim, 0), 3),

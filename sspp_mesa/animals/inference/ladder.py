@@ -10,7 +10,7 @@ from sspp_mesa.analysis.portraits import Portrait, distance_between, portrait
 from sspp_mesa.animals.inference.evolved import Explorers, evolved, explorers
 from sspp_mesa.animals.inference.goal import Terms, goal_experiment, terms_of
 from sspp_mesa.animals.inference.particles import Particle
-from sspp_mesa.animals.inference.rungs import GOAL, NO_SENSE, Walker, fit_rungs
+from sspp_mesa.animals.inference.rungs import GOAL, NO_SENSE, RIM, Walker, fit_rungs
 from sspp_mesa.animals.inference.situations import Situations
 from sspp_mesa.animals.inference.twin import fit_twin
 from sspp_mesa.animals.inference.verdicts import TWIN, Verdict, held_out, standard_errors, verdict_of
@@ -47,12 +47,13 @@ def climb(whole: Situations, world: WallExperiment, plan: Explorers, each: Calla
         walkers = fit_rungs(seen)
         models = walkers | {TWIN: fit_twin(seen, world), EXPLORERS: _closest(rivals, seen, world.seed)}
         models[EVOLVED] = evolved(goal_experiment(walkers[GOAL], world))
-        return models, {name: _free_run(model, world.seed) for name, model in models.items()}
+        return models, {name: _free_run(model, world.seed) for name, model in models.items() if name != RIM}
 
     (models, portraits), *folds = each(fitted, parts)
     logs = held_out([fold[0] for fold in folds], whole.halves)
     verdict = verdict_of([fold[0] for fold in folds], whole.halves, logs)
     all_of_it, first, second = (portrait(part.steps) for part in parts)
+    logs = logs.drop(columns=RIM)
     gains = logs.sub(logs[NO_SENSE], axis=0)
     table = pd.DataFrame(
         {

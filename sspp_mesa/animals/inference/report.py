@@ -74,8 +74,8 @@ def _add_ladder(report: Report, result: Inference) -> None:
         closeness_words(ladder),
     )
     animals = ladders[ladders["number"].isin(result.individuals["number"]) & (ladders["number"] > 1)]
-    caption = "Gains are over no wall sense, with two standard errors. The dashed line is the distance between the "
-    caption += "path's own halves." + " Each dot is an animal fitted alone." * bool(len(animals))
+    caption = "Gains are over no wall sense, with two standard errors. The dashed line is the distance between "
+    caption += "the path's own halves." + " Each dot is an animal fitted alone." * bool(len(animals))
     report.figure("ladder", figures.ladder_figure(ladder.table, animals), caption)
     report.table(None, ladder.table, "Whole distance is from the whole path, when fitted to all of it.")
     report.data("ranking", result.ranking, "The same, closest first.")

@@ -21,7 +21,9 @@ from sspp_mesa.models.wall.settings import PLACES
 from sspp_mesa.tracks.tanks import RADIUS
 
 NO_SENSE, EQUATION, SURVIVE, GOAL = "no wall sense", "equation 2.1", "survive", "goal"
+RIM = "rim"
 BODY = 9
+REWARD = BODY + 2  # where the values of place begin
 MOST_FORESIGHT = 0.95  # a horizon of 20 steps
 
 
@@ -109,7 +111,7 @@ class Survive(NoWallSense):
         return Policy(Body(values[:BODY]), worth=self._worth(values, seen)[0])
 
     def _worth(self, values: np.ndarray, seen: Situations) -> tuple[np.ndarray, np.ndarray]:
-        reward = values[BODY + 1 :] if len(values) > BODY + 1 else np.zeros(REWARDS)
+        reward = np.pad(values[BODY + 1 :], (0, BODY + 1 + REWARDS - len(values)))
         return foresight_in(seen.arenas[0], seen.step).worth(Body(values[:BODY]), foresight(values[BODY]), reward)
 
 
@@ -117,19 +119,26 @@ _STEPS_UP = np.diff(np.eye(len(PLACES)), axis=0)
 _LEAST = np.array([1e-6, *[0] * 7])[:, None]  # keeps a ratio to the body's density finite
 
 
-class Goal(Survive):
-    """It also values places. It adds the reward, in nats a step, at each of `PLACES` and at the rim."""
+class Rim(Survive):
+    """The goal's control. It adds a reward for the rim, which is enough to mimic a slide that was cut into steps."""
+
+    centre, precision = np.zeros(2), np.eye(2) / 4
+
+
+class Goal(Rim):
+    """It also values places. It adds the reward, in nats a step, at each of `PLACES`."""
 
     centre = np.zeros(1 + REWARDS)
     # Neighbouring places differ by a nat or so. The level of all has no effect, and is held at 0.
-    precision = block_diag(Survive.precision, _STEPS_UP.T @ _STEPS_UP + 1, 0.25)
+    precision = block_diag(Rim.precision, _STEPS_UP.T @ _STEPS_UP + 1)
 
 
 _RUNGS = {
     NO_SENSE: (NoWallSense(), ""),
     EQUATION: (Equation(), NO_SENSE),
     SURVIVE: (Survive(), NO_SENSE),
-    GOAL: (Goal(), SURVIVE),
+    RIM: (Rim(), SURVIVE),
+    GOAL: (Goal(), RIM),
 }
 
 
@@ -139,7 +148,7 @@ def foresight(logit: Any) -> Any:
 
 
 def fit_rungs(seen: Situations, like: Mapping[str, Walker] | None = None) -> dict[str, Walker]:
-    """Each begins from the rung that it extends, or from its own fit to a `like` set of turns."""
+    """The rungs and `RIM`. Each begins from the one that it extends, or from its own fit to a `like` set of turns."""
     fitted: dict[str, Walker] = {}
     for name, (rung, below) in _RUNGS.items():
         fitted[name] = rung.fit(seen, like[name] if like else fitted.get(below))

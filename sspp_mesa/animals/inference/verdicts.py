@@ -1,7 +1,8 @@
 """Which rung explains an animal: the simplest that no other beats on turns that it has not seen.
 
 Steps are cut wherever they happen to fall, so a slide or a bounce is spread over the turns on either side of it, where
-it looks like foresight or a goal. An animal that mostly slides or bounces is therefore judged on its clear turns alone.
+it looks like foresight or a goal. So every rung is also fitted and judged on the turns that are clear of the wall. The
+other turns count only if the animal seems to draw again, and then with an allowance for cutting.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,22 +12,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sspp_mesa.animals.inference.rungs import EQUATION, GOAL, NO_SENSE, SURVIVE, fit_rungs
+from sspp_mesa.animals.inference.rungs import EQUATION, GOAL, NO_SENSE, RIM, SURVIVE, fit_rungs
 from sspp_mesa.animals.inference.situations import Situations
 
 TWIN = "twin"
-_TIERS = ([NO_SENSE], [EQUATION, SURVIVE], [GOAL])  # equally simple rungs, and the simplest first
-_LEAST_GAIN = 4.0  # nats in all, beside two standard errors
-_CUTTING = 0.025  # nats a turn near contact: what cutting gives a richer rung, even if the animal draws again
+_SIMPLEST_FIRST = (NO_SENSE, SURVIVE, EQUATION, GOAL, TWIN)  # by their number of values
+_LEAST_GAIN, _ERRORS = 6.0, 1.0  # to beat a rung, in nats and in standard errors
+# An animal that has a goal still acts by some rule. So a rule must add this share of its gain to displace a goal.
+_RULES, _RULES_SHARE = (EQUATION, TWIN), 0.25
+_CUTTING = 0.05  # nats a turn near contact: the most that cutting gives a rung over no wall sense
 _LEAST_CLEAR = 20  # turns in each half
 
 
 @dataclass(frozen=True)
 class Verdict:
     rung: str
-    ties: list[str]  # other rungs, as simple or doing better, that these turns cannot tell from it
-    turns: int  # that it rests on
-    all_turns: bool  # or only the clear ones
+    ties: list[str]  # richer rungs that do better, but not by enough
+    clear_turns: int
+    all_turns: bool  # whether the others counted too
 
 
 def held_out(folds: Sequence[Mapping[str, Any]], halves: Sequence[Situations]) -> pd.DataFrame:
@@ -47,32 +50,32 @@ def standard_errors(differences: pd.DataFrame) -> pd.Series:
 def verdict_of(folds: Sequence[Mapping[str, Any]], halves: Sequence[Situations], logs: pd.DataFrame) -> Verdict:
     """`folds` are the models of each of the `halves`, and `logs` is what `held_out` gives for them."""
     clear = [half.part(half.steps["clear"].to_numpy()) for half in halves]
-    count, rungs = sum(map(len, clear)), [name for tier in _TIERS for name in tier]
-    draws_again = np.mean([fold[NO_SENSE].policy.body.contacts[0] for fold in folds]) > 0.5
+    count, clear_logs = sum(map(len, clear)), None
     if min(map(len, clear)) >= _LEAST_CLEAR:
         refitted = [fit_rungs(seen, fold) | {TWIN: fold[TWIN]} for seen, fold in zip(clear, folds, strict=True)]
         clear_logs = held_out(refitted, clear)
-        # The twin can only slide, so it is always judged clear of the wall.
-        if all(TWIN in _better(clear_logs, name) for name in rungs):
-            return Verdict(TWIN, [], count, False)
-        if not draws_again:
-            return Verdict(*_simplest(clear_logs[rungs], 0), count, False)
-    if not draws_again:
-        return Verdict(NO_SENSE, rungs[1:], count, False)
-    return Verdict(*_simplest(logs[rungs], _CUTTING * (len(logs) - count)), len(logs), True)
+    draws_again = bool(np.mean([fold[NO_SENSE].policy.body.contacts[0] for fold in folds]) > 0.5)
+    return Verdict(*_simplest(clear_logs, logs if draws_again else None, len(logs) - count), count, draws_again)
 
 
-def _simplest(logs: pd.DataFrame, excuse: float) -> tuple[str, list[str]]:
-    """No wall sense is not beaten by a gain of under `excuse` nats."""
-    totals = logs.sum()
-    for tier in _TIERS:
-        rung = totals[tier].idxmax()
-        if not _better(logs, rung, excuse * (rung == NO_SENSE)):
-            break
-    rivals = [name for name in logs if name in tier or totals[name] > totals[rung] + _LEAST_GAIN]
-    return rung, [name for name in rivals if name != rung and rung not in _better(logs, name)]
+def _simplest(clear: pd.DataFrame | None, every: pd.DataFrame | None, near_contact: int) -> tuple[str, list[str]]:
+    def beats(rival: str, rung: str, errors: float) -> bool:
+        if clear is not None and _gains(clear, rival, rung, errors):
+            return True
+        if every is None or rival == TWIN:  # which can only slide
+            return False
+        allowance = _CUTTING * near_contact * (rung == NO_SENSE)
+        return all(_gains(every, rival, other, errors, allowance) for other in [rung, *[RIM] * (rival == GOAL)])
+
+    def rivals(rung: str, errors: float) -> list[str]:
+        return [rival for rival in _SIMPLEST_FIRST[_SIMPLEST_FIRST.index(rung) + 1 :] if beats(rival, rung, errors)]
+
+    rung = next(rung for rung in _SIMPLEST_FIRST if not rivals(rung, _ERRORS))
+    return rung, rivals(rung, 0) if clear is not None or every is not None else list(_SIMPLEST_FIRST[1:])
 
 
-def _better(logs: pd.DataFrame, rung: str, excuse: float = 0) -> list[str]:
-    gains = logs.sub(logs[rung], axis=0)
-    return list(logs.columns[gains.sum() > np.maximum(2 * standard_errors(gains), max(_LEAST_GAIN, excuse))])
+def _gains(logs: pd.DataFrame, rival: str, rung: str, errors: float, allowance: float = 0) -> bool:
+    gain = (logs[rival] - logs[rung]).to_frame("gain")
+    if errors and rival in _RULES:
+        allowance = max(allowance, _RULES_SHARE * (logs[rival] - logs[NO_SENSE]).sum())
+    return gain["gain"].sum() > max(errors * standard_errors(gain).item(), _LEAST_GAIN, allowance)

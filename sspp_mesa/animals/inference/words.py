@@ -28,9 +28,9 @@ def verdict_words(ladder: Ladder) -> str:
     verdict = ladder.verdict
     text = f"Verdict: {verdict.rung}. {_MEANINGS[verdict.rung]}."
     if verdict.ties:
-        text += f" These turns cannot tell that from: {'; '.join(verdict.ties)}."
+        text += f" These turns do not rule out: {'; '.join(verdict.ties)}."
     if not verdict.all_turns:
-        text += f" It rests on the {verdict.turns:,} turns made clear of the wall."
+        text += f" It rests on the {verdict.clear_turns:,} turns made clear of the wall."
     return text
 
 
