@@ -95,3 +95,19 @@ def test_columns_are_named_and_a_dragged_arena_stays_with_its_file(visit, tmp_pa
     choose("next.csv", CIRCLING)
     expect(page.get_by_text("with R = 9 in")).to_be_visible()
     expect(arena).to_have_value("")
+
+
+def test_the_page_opens_beside_a_twin_that_goes_to_watch(visit):
+    page = visit("#animals")
+    expect(page.get_by_text("Its rule")).to_be_visible(timeout=120_000)
+    turns = [page.get_by_label("Turn, wall on right").nth(card).inner_text() for card in (0, 1)]
+    assert float(turns[1].rstrip("°")) == pytest.approx(float(turns[0].rstrip("°")), abs=3)
+    page.get_by_role("button", name="Watch it").click()
+    expect(page.get_by_label("Turn tails")).to_be_attached()
+    assert "own=Twin" in page.url
+
+
+def test_an_animal_with_too_few_steps_is_told_why_it_has_no_twin(visitor):
+    next(animals.read(visitor, send(visitor, "a.csv", "\n".join(CIRCLING.splitlines()[:200])), "circle:0,0,10"))
+    with pytest.raises(InputError, match="no twin, as that takes 100 steps"):
+        next(animals.twin(visitor))

@@ -70,7 +70,7 @@ def _add_ladder(report: Report, result: Inference) -> None:
     report.section(
         f"The ladder, for {result.subjects[0].name}",
         f"The path was cut into steps of {result.step:g} R. Each model was fitted to alternate blocks of its "
-        f"{len(ladder.steps):,} turns and judged on the others, both ways round. The last two were evolved, not fitted.",
+        f"{len(ladder.steps):,} turns and judged on the others, both ways round. The last two were evolved.",
         closeness_words(ladder),
     )
     animals = ladders[ladders["number"].isin(result.individuals["number"]) & (ladders["number"] > 1)]

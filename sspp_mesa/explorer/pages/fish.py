@@ -32,7 +32,7 @@ _ORDER = ["polarisation", "milling", "spread", "neighbour_distance"]
 # Each group of the list, with its brains' labels.
 BRAINS = {
     "Schools": {
-        "any-size": "Travel, in groups of any size",
+        "any-size": "Travel, in groups of up to 50",
         "travel": "Travel",
         "forage": "Forage",
         "pursuit": "Pursuit",

@@ -1,4 +1,4 @@
-// The Animals page: a dropped file replays beside an agent evolved in its arena, at its step.
+// The Animals page: a dropped file replays beside its twin, or an agent evolved in its arena at its step.
 
 import { floorOf, Outline } from "../animal-outline.js";
 import { Canvas, disc, faded, text, theme } from "../canvas.js";
@@ -9,8 +9,14 @@ import { acceptDrops, chooseFiles, upload } from "../files.js";
 import { Player } from "../player.js";
 import { drawRule, markState } from "../rule-map.js";
 
-const DEFAULTS = { arena: "", step_length: "0.1", y: "usual", goal: "0", seed: 0 };
-const GOALS = [["survive", "Survive"], ["0", "Explore"], ["0.1", "Explore, turns cost 0.1"], ["0.33", "Explore, turns cost 0.33"]];
+const DEFAULTS = { arena: "", step_length: "0.1", y: "usual", goal: "twin", seed: 0 };
+const GOALS = [
+  ["twin", "Its twin, fitted to it"],
+  ["survive", "Evolved to survive"],
+  ["0", "Evolved to explore"],
+  ["0.1", "Explorer, turns cost 0.1"],
+  ["0.33", "Explorer, turns cost 0.33"],
+];
 const TAIL = 40; // steps
 const ROLES = [["x", "x column"], ["y", "y column"], ["frame", "Frame column"], ["time", "Time column"], ["individual", "Animal column"]];
 
@@ -19,15 +25,17 @@ export default function (root, shell) {
   let files = []; // uploaded names; none is the simulated sample
   let evolving = null;
   let evolvedFor = null;
+  let twin = null; // its brain
 
   const player = new Player({ rate: 12, onframe: (time) => [animal, agent].forEach((each) => each.paint(time)) });
   const which = select({ label: "Animal" }, () => show());
-  const goal = select({ label: "Goal", choices: GOALS }, (chosen) => (change({ goal: chosen }), void evolve()));
+  const goal = select({ label: "Agent", choices: GOALS }, (chosen) => (change({ goal: chosen }), void evolve()));
   const again = button("Evolve another", () => (change({ seed: state.seed + 1 }), evolve()), { icon: "dice", kind: "bare" });
+  const watch = button("Watch it", () => shell.go("watch", { ...twin, own: "Twin" }), { icon: "eye", kind: "bare" });
   const animal = mover("The animal", which, "accent", "Its mean turn, with the arena scaled so that R is 300 px", (box) =>
     note.guard(async () => read({ arena: await call("animals.moved_arena", { number: Number(which.input.value), box }) })),
   );
-  const agent = mover("An evolved agent", [goal, again], "warm", "Its rule");
+  const agent = mover("An agent", [goal, again, watch], "warm", "Its rule");
 
   const arenaHelp = "circle, rectangle, ellipse, ring or polygon to fit one; or, in the file's units, such as circle:CX,CY,R or rectangle:X0,Y0,X1,Y1";
   const arena = textField({ label: "Arena", help: arenaHelp, placeholder: "fit one", numeric: false }, (text) => read({ arena: text }));
@@ -93,7 +101,7 @@ export default function (root, shell) {
     files = names;
     change(changes);
     note.set();
-    const advice = "For intervals and fits, run sspp tracks. To rank the goals, run sspp infer.";
+    const advice = "For intervals and fits, run sspp tracks. For its goal, run sspp infer.";
     notes.replaceChildren(...[...found.notes, advice].map((line) => h("p.hint", line)));
     which.offer(found.animals.map((name, i) => [i, /^\d+$/.test(name) ? `Animal ${name}` : name]));
     await show();
@@ -104,7 +112,7 @@ export default function (root, shell) {
     animal.set(view);
     player.load(view.x.length - 1);
     const setting = JSON.stringify([view.step, view.arena]);
-    if (setting !== evolvedFor) (evolvedFor = setting), evolve();
+    if (setting !== evolvedFor || state.goal === "twin") (evolvedFor = setting), evolve();
   }
 
   function evolve() {
@@ -112,13 +120,21 @@ export default function (root, shell) {
     evolving?.stop();
     agent.set(null);
     const aim = state.goal === "survive" ? { goal: "survive" } : { cost: Number(state.goal) };
-    const mine = (evolving = job("animals.agent", { number: Number(which.input.value), seed: state.seed, ...aim }));
+    const [chosen, isTwin] = [{ number: Number(which.input.value) }, state.goal === "twin"];
+    const mine = (evolving = isTwin ? job("animals.twin", chosen) : job("animals.agent", { ...chosen, seed: state.seed, ...aim }));
+    [again.hidden, watch.hidden, watch.disabled] = [isTwin, !isTwin, true];
     const [, floor] = JSON.parse(evolvedFor);
-    agent.wait(floor, "Evolving…");
+    agent.wait(floor, isTwin ? "Fitting…" : "Evolving…");
     return agent.note.guard(async () => {
-      for await (const part of mine) {
-        if (part.x) agent.set(part), player.seek(player.time);
-        else agent.wait(floor, `Evolving… ${part.generation} of ${part.of}`);
+      try {
+        for await (const part of mine) {
+          if (part.x) agent.set(part), player.seek(player.time);
+          else agent.wait(floor, `Evolving… ${part.generation} of ${part.of}`);
+          [twin, watch.disabled] = [part.brain, !part.brain];
+        }
+      } catch (error) {
+        agent.wait(floor, "");
+        throw error;
       }
     });
   }
