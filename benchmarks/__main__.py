@@ -6,8 +6,8 @@
 import subprocess
 import sys
 
-NAMES = "kernel", "generation", "options", "school", "group", "interfaces", "report", "tracks", "explorer", "cluster"
+NAMES = "kernel generation options school group interfaces report tracks inference explorer cluster"
 
-for name in NAMES:
+for name in NAMES.split():
     print(f"\n== benchmarks.{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

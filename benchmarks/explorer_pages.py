@@ -38,6 +38,7 @@ def animals(tab: Tab, file: Path | None) -> None:
     choose(page, file)
     page.get_by_label("Animal", exact=True).filter(has_text="walker").wait_for()
     page.wait_for_selector(".animals:not(:has([aria-busy]))")
+    page.get_by_text("Its rule").wait_for()
 
 
 def choose(page: Page, *files: Path) -> None:
@@ -71,8 +72,10 @@ def every_page(browser: Browser, server: Server) -> None:
         "Compare, two brains": [partial(compare, mode="pair")],
         "Compare, individuals and their mean": [partial(compare, mode="individuals")],
         "Fish, to the verdict on 5; 20; 100 (the limit)": [partial(fish, count=n) for n in (5, 20, 100)],
-        "Animals, the sample and its agent": [partial(animals, file=None)],
-        "Animals, an upload of 10,000; 100,000; 1,000,000 positions": [partial(animals, file=file) for file in files],
+        "Animals, the sample and its twin": [partial(animals, file=None)],
+        "Animals, an upload of 10,000; 100,000; 1,000,000 positions, to its twin": [
+            partial(animals, file=file) for file in files
+        ],
     }
     tab = Tab(browser, server.url)
     cold = {label: seconds(sizes[0]) for label, sizes in jobs.items()}

@@ -3,7 +3,7 @@
     python -m benchmarks.tracks
     python -m benchmarks.tracks --positions 10000000 --animals 10     only this, from CSV to report
 
-Cold is a first use, which compiles. For `infer` it also evolves and simulates the candidates, which warm reuses.
+Cold is a first use, which compiles.
 """
 
 import argparse
@@ -21,7 +21,6 @@ from sspp_mesa.tracks.simulation import random_walks, simulate_tracker
 from sspp_mesa.tracks.tanks import Tank
 
 SMALL, USUAL, LARGE = 15_000, 100_000, 1_000_000
-SMALL_INFERENCE = ("--population", 100, "--generations", 10, "--trials", 8)
 
 
 def write_tracks(folder: Path, positions: int, animals: int) -> Path:
@@ -62,7 +61,6 @@ def everything(folder: Path) -> None:
     python_calls(sizes + others)
     for file in sizes + others:
         command("tracks", file, cold=file in sizes)
-    command("infer", sizes[0], *SMALL_INFERENCE)
 
 
 if __name__ == "__main__":
