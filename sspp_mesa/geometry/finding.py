@@ -9,23 +9,30 @@ import shapely
 
 from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.geometry.arenas import Arena
+from sspp_mesa.geometry.grid import packed_grid
+from sspp_mesa.geometry.grid_finding import grid_finder
 from sspp_mesa.geometry.walls import (
+    EDGE_SIZE,
     Edge,
     Walls,
     closest_in_box,
     closest_in_circle,
+    least_side,
     leaves_through,
+    normal_of,
+    sighting,
     wall_angle,
     walls_of,
-    way_to,
 )
 from sspp_mesa.numerics.compile import Compiled, kernel, scalar
-from sspp_mesa.numerics.maths import TAU, F, direction, fma, larger_size, smaller_size
+from sspp_mesa.numerics.lookups import fetcher
+from sspp_mesa.numerics.maths import TAU, F, either, larger_size, smaller_size
 from sspp_mesa.numerics.memory import aligned_zeros
-from sspp_mesa.numerics.rows import offsets, pack, reader, row_count
+from sspp_mesa.numerics.rows import offsets, pack, reader, row_count, scratch
 
 NOWHERE = F(np.nan)  # as where a move began, it crosses no wall
 _LANES = 64
+_MOST_WITHOUT_GRID = 14  # walls: up to here, it is as quick to test them all
 
 
 class Place(NamedTuple):
@@ -38,13 +45,18 @@ class Place(NamedTuple):
     from_y: int
     distance: int  # to the closest wall; negative once a move has left the arena
     angle: int  # heading relative to that wall's outward normal, in [0, 1]
-    closest: int  # in a polygon, the number of that wall
-    crossed: int  # and how many walls the last move went out through
+    closest: int  # this and the next are a polygon's working: which wall that is, and whether the last move left
+    crossed: int
+    idle: int  # the rest are for one with a grid. 1 where no answer is needed, as one far outside is slow to give
+    last_x: int  # the point of the last answer
+    last_y: int
+    last_room: int  # no wall is nearer to it than this
 
 
-PLACE_ROWS = row_count(Place, Edge)
+PLACE_ROWS = row_count(Place)
 
 
+@cache
 def _convex(closest: Compiled, lanes: int) -> Compiled:
     at = offsets(Place, lanes)
 
@@ -57,40 +69,38 @@ def _convex(closest: Compiled, lanes: int) -> Compiled:
     return find_wall
 
 
+@cache
 def _polygon(lanes: int) -> Compiled:
-    at, numbers, EDGE = offsets(Place, lanes), row_count(Edge), row_count(Place) * lanes
-    edge_at, edge_of_lane = reader(Edge), reader(Edge, lanes, row_count(Place))
+    at, edge_at, edge_of_lane = offsets(Place, lanes), reader(Edge), reader(Edge, lanes)
+    new_edges, fetch_edges = scratch(EDGE_SIZE * lanes), fetcher(EDGE_SIZE, lanes)
 
     @scalar
     def find_wall(walls: Walls, s: np.ndarray) -> None:
         for i in range(lanes):
             s[at.distance + i], s[at.closest + i], s[at.crossed + i] = np.inf, 0, 0
-        for number in range(int(walls.edge_count)):  # lanes innermost, so that any number of walls vectorises
-            edge = edge_at(walls.edges, number * numbers)
+        for place in range(0, int(walls.edge_count) * EDGE_SIZE, EDGE_SIZE):  # lanes innermost, so that it vectorises
+            edge = edge_at(walls.edges, place)
+            least = least_side(edge)
             for i in range(lanes):
                 x, y = s[at.x + i], s[at.y + i]
-                east, north, _ = way_to(edge, x, y)
-                squared = fma(east, east, north * north)
-                # Later walls have larger numbers, so a maximum does the work of a slow masked store.
-                s[at.closest + i] = larger_size(F(number) if squared < s[at.distance + i] else F(0), s[at.closest + i])
+                squared = sighting(edge, x, y).squared
+                # Later walls have larger places, so a maximum does the work of a slow masked store.
+                s[at.closest + i] = larger_size(F(place) if squared < s[at.distance + i] else F(0), s[at.closest + i])
                 s[at.distance + i] = smaller_size(squared, s[at.distance + i])
-                s[at.crossed + i] += F(leaves_through(edge, s[at.from_x + i], s[at.from_y + i], x, y))
+                s[at.crossed + i] += F(leaves_through(edge, least, s[at.from_x + i], s[at.from_y + i], x, y))
+        edges = new_edges()
+        fetch_edges(walls.edges, s, at.closest, edges)
         for i in range(lanes):
-            distance = np.sqrt(s[at.distance + i])
-            s[at.distance + i] = F(-1) if s[at.crossed + i] > F(0) else distance
-        for i in range(lanes):  # fetching each lane's own wall cannot be done in SIMD, so it has a loop to itself
-            edge = edge_at(walls.edges, np.int32(s[at.closest + i]) * numbers)
-            for k in range(numbers):
-                s[EDGE + k * lanes + i] = edge[k]
-        for i in range(lanes):
-            edge = edge_of_lane(s, i)
-            east, north, at_corner = way_to(edge, s[at.x + i], s[at.y + i])
-            # A corner has no normal of its own: the direction to it stands in.
-            towards = direction(east, north)
-            normal = towards if at_corner & (s[at.distance + i] > F(0)) else edge.normal
+            s[at.distance + i] = distance = either(s[at.crossed + i] > F(0), F(-1), np.sqrt(s[at.distance + i]))
+            normal = normal_of(sighting(edge_of_lane(edges, i), s[at.x + i], s[at.y + i]), distance)
             s[at.angle + i] = wall_angle(s[at.heading + i], normal)
 
     return find_wall
+
+
+@cache
+def _gridded(lanes: int) -> Compiled:
+    return grid_finder(offsets(Place, lanes), lanes) if lanes > 1 else _polygon(lanes)
 
 
 # For each kind of arena: lanes -> `find_wall(walls, s)`, which fills the rows `distance` and `angle`.
@@ -98,7 +108,24 @@ WALL_FINDERS: dict[str, Callable[[int], Compiled]] = {
     "box": partial(_convex, closest_in_box),
     "circle": partial(_convex, closest_in_circle),
     "polygon": _polygon,
+    "gridded": _gridded,  # a polygon again, with the same answers. It needs `walls_for`
 }
+
+
+def finder_for(arena: Arena) -> str:
+    """Which of the `WALL_FINDERS` is the quickest for agents in this arena."""
+    has_grid = arena.kind == "polygon" and sum(len(ring) - 1 for ring in arena.rings) > _MOST_WITHOUT_GRID
+    return "gridded" if has_grid else arena.kind
+
+
+@lru_cache(maxsize=16)
+def walls_for(arena: Arena) -> Walls:
+    """Its walls, with the grid if `finder_for` needs one. That takes up to half a second, and a megabyte."""
+    walls = walls_of(arena)
+    if finder_for(arena) != "gridded":
+        return walls
+    edges = walls.edges[: int(walls.edge_count) * EDGE_SIZE].reshape(-1, EDGE_SIZE)
+    return walls._replace(edges=np.append(edges, packed_grid(edges, arena.width, arena.height)))
 
 
 def closest_wall(arena: Arena, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sspp_mesa.geometry.walls import Edge, Walls, leaves_through, side
+from sspp_mesa.geometry.walls import EDGE_SIZE, Edge, Walls, least_side, leaves_through, side
 from sspp_mesa.numerics.compile import scalar
 from sspp_mesa.numerics.maths import F, clamp, cos_sin, direction, fma, greater, wrap
-from sspp_mesa.numerics.rows import reader, row_count
+from sspp_mesa.numerics.rows import reader
 
-_edge_at, _NUMBERS = reader(Edge), row_count(Edge)
+_edge_at = reader(Edge)
 _PAST_A_CORNER = F(0.0005)
 
 
@@ -37,7 +37,8 @@ def slide_in_circle(walls: Walls, x: float, y: float, heading: float, length: fl
 def _stays_inside(walls: Walls, x: float, y: float, heading: float, length: float) -> bool:
     cos, sin = cos_sin(heading)
     for number in range(int(walls.edge_count)):
-        if leaves_through(_edge_at(walls.edges, number * _NUMBERS), x, y, fma(length, cos, x), fma(length, sin, y)):
+        edge = _edge_at(walls.edges, number * EDGE_SIZE)
+        if leaves_through(edge, least_side(edge), x, y, fma(length, cos, x), fma(length, sin, y)):
             return False
     return True
 
@@ -47,7 +48,7 @@ def slide_among_edges(walls: Walls, x: float, y: float, heading: float, length: 
     """The closest free heading either ends on a wall or just clears a corner, so those are tried."""
     best, least = heading, F(1)
     for number in range(int(walls.edge_count)):
-        edge = _edge_at(walls.edges, number * _NUMBERS)
+        edge = _edge_at(walls.edges, number * EDGE_SIZE)
         gap = fma(side(edge.ax, edge.ay, edge.bx, edge.by, x, y), np.sqrt(edge.per_length_squared), -_inset(walls))
         if abs(gap) > length + _inset(walls):
             continue

@@ -8,7 +8,9 @@ import numpy as np
 
 from sspp_mesa.geometry.arenas import Arena
 from sspp_mesa.numerics.compile import scalar
-from sspp_mesa.numerics.maths import TAU, F, clamp, direction, floor, fma, lesser
+from sspp_mesa.numerics.lookups import FETCHED
+from sspp_mesa.numerics.maths import TAU, F, clamp, direction, either, floor, fma, lesser
+from sspp_mesa.numerics.rows import row_count
 
 _ON_THE_WALL = F(0.002)  # px: a point on a slanting wall may round to this far behind it
 
@@ -24,6 +26,19 @@ class Edge(NamedTuple):
     normal: float  # outward
 
 
+EDGE_SIZE = row_count(Edge)
+
+
+class Sighting(NamedTuple):
+    """A wall as seen from a point."""
+
+    squared: float  # the distance to its closest point, squared
+    east: float  # the way there
+    north: float
+    at_corner: bool  # whether that point is one of its corners
+    normal: float
+
+
 class Walls(NamedTuple):
     """An arena as compiled code knows it."""
 
@@ -31,7 +46,7 @@ class Walls(NamedTuple):
     height: float
     clearance: float
     edge_count: float
-    edges: np.ndarray  # one `Edge` after another; a circle has none
+    edges: np.ndarray  # one `Edge` after another, then any `Grid`; a circle has none
 
 
 def walls_of(arena: Arena) -> Walls:
@@ -40,7 +55,8 @@ def walls_of(arena: Arena) -> Walls:
         for a, b in pairwise(ring):
             dx, dy = b - a
             edges.append(Edge(a[0], a[1], b[0], b[1], 1 / max(dx * dx + dy * dy, 1e-12), math.atan2(-dx, dy) / TAU))
-    return Walls(arena.width, arena.height, arena.clearance, len(edges), np.array(edges))
+    numbers = np.append(edges, np.zeros(FETCHED)).astype(np.float32)
+    return Walls(arena.width, arena.height, arena.clearance, len(edges), numbers)
 
 
 @scalar
@@ -79,21 +95,32 @@ def side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> floa
 
 
 @scalar
-def way_to(edge: Edge, x: float, y: float) -> tuple[float, float, bool]:
-    """The vector from (x, y) to the wall's closest point, and whether that point is one of its corners."""
-    ax, ay, bx, by, per_length_squared, _ = edge
+def sighting(edge: Edge, x: float, y: float) -> Sighting:
+    ax, ay, bx, by, per_length_squared, normal = edge
     along = clamp(fma(x - ax, bx - ax, (y - ay) * (by - ay)) * per_length_squared, F(0), F(1))
-    return fma(along, bx - ax, ax) - x, fma(along, by - ay, ay) - y, (along == F(0)) | (along == F(1))
+    east, north = fma(along, bx - ax, ax) - x, fma(along, by - ay, ay) - y
+    return Sighting(fma(east, east, north * north), east, north, (along == F(0)) | (along == F(1)), normal)
 
 
 @scalar
-def leaves_through(edge: Edge, x0: float, y0: float, x: float, y: float) -> bool:
-    """Whether a move from (x0, y0) to (x, y) goes out through a wall, which has free space on its left.
+def normal_of(wall: Sighting, distance: float) -> float:
+    """A corner has no normal of its own: the direction to it stands in."""
+    return either(wall.at_corner & (distance > F(0)), direction(wall.east, wall.north), wall.normal)
+
+
+@scalar
+def least_side(edge: Edge) -> float:
+    """The lowest `side` of a point that still counts as on the wall."""
+    return -_ON_THE_WALL / np.sqrt(edge.per_length_squared)
+
+
+@scalar
+def leaves_through(edge: Edge, least: float, x0: float, y0: float, x: float, y: float) -> bool:
+    """Whether a move from (x0, y0) to (x, y) goes out through a wall, whose `least_side` is `least`.
 
     Two walls compute the same number for the corner that they share, so no move slips between them.
     """
-    ax, ay, bx, by, per_length_squared, _ = edge
+    ax, ay, bx, by, _, _ = edge
     before, after = side(ax, ay, bx, by, x0, y0), side(ax, ay, bx, by, x, y)
-    began_inside = before >= -_ON_THE_WALL / np.sqrt(per_length_squared)
     meets = (side(x0, y0, x, y, ax, ay) <= F(0)) & (side(x0, y0, x, y, bx, by) >= F(0))
-    return began_inside & (after < F(0)) & (after <= before) & meets
+    return (before >= least) & (after < F(0)) & (after <= before) & meets

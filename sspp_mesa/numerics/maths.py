@@ -105,6 +105,18 @@ def greater(a: float, b: float) -> float:
     return a if a > b else b
 
 
+@instruction
+def either(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+    """`then if condition else otherwise`, with no branch. A branch between two reads can become a slow gather."""
+    return then(types.boolean, then, then), lambda _context, builder, _signature, args: builder.select(*args)
+
+
+@instruction
+def bits_of(_: Any, value: Any) -> Any:
+    """A float32 as a uint32. For numbers that are not negative, the order is the same."""
+    return types.uint32(types.float32), lambda _c, builder, _s, args: builder.bitcast(args[0], ir.IntType(32))
+
+
 def _by_bits(name: str) -> Any:
     word = ir.IntType(32)
 

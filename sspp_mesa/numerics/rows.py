@@ -10,6 +10,7 @@ from itertools import count
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 
 from sspp_mesa.numerics.compile import Compiled, instruction
@@ -45,8 +46,7 @@ def reader(names: Any, lanes: int = 1, first_row: int = 0) -> Compiled:
     @instruction
     def read(_: Any, array: Any, lane: Any) -> Any:
         def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            is_pointer, rows = isinstance(array, types.CPointer), count(first_row)
-            data = args[0] if is_pointer else context.make_array(array)(context, builder, args[0]).data
+            data, rows = data_of(context, builder, array, args[0]), count(first_row)
 
             def value(kind: Any) -> Any:
                 if hasattr(kind, "types"):
@@ -59,6 +59,28 @@ def reader(names: Any, lanes: int = 1, first_row: int = 0) -> Compiled:
         return result(array, types.intp), emit
 
     return read
+
+
+@cache
+def scratch(size: int) -> Compiled:
+    """`new()`, which points to that many float32s on the stack. They are not cleared, and last until the return."""
+
+    @instruction
+    def new(_: Any) -> Any:
+        def emit(_context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
+            with builder.goto_entry_block():
+                block = builder.alloca(ir.FloatType(), size)
+                block.align = 64
+            return block
+
+        return types.CPointer(types.float32)(), emit
+
+    return new
+
+
+def data_of(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    """For an emitter: the address of an array's numbers, or a pointer itself."""
+    return value if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, value).data
 
 
 def _compiled_type(kind: Any) -> Any:

@@ -35,9 +35,8 @@ class WallProblem(ModelProblem):
         super().__init__(experiment)
         self.variant, self.world = variant_of(experiment), pack_world(experiment)
         self.kernel()
-        cost = (
-            self.genes + 10 + 6 * len(experiment.outline) + 6 * sum(map(len, experiment.obstacles))
-        ) / 23  # weights and walls, against the paper's
+        walls = len(experiment.outline) + sum(map(len, experiment.obstacles))
+        cost = (self.genes + 10 + min(6 * walls, 80 + walls)) / 23  # against the paper's; many walls get a grid
         self.most_batch = int(_STEPS_PER_BATCH / (cost * len(HEADINGS) * max(experiment.max_steps, 100))) + 1
 
     def draw_starts(self, rng: np.random.Generator, agents: int) -> np.ndarray:

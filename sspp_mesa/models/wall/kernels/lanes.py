@@ -62,24 +62,25 @@ def rounds_kernel(variant: Variant) -> Compiled:
     def rounds(
         genomes: np.ndarray, starts: np.ndarray, packed: np.ndarray, count_cells: bool, tallies: np.ndarray
     ) -> None:
-        world, s = read_world(packed, 0), aligned_zeros(size)
+        world, s = read_world(packed, 0), aligned_zeros(size + 3 * LANES)
         nowhere = world.columns * world.rows
-        visited, marks = np.zeros((int(nowhere) // 32 + 1) * LANES, np.uint32), np.zeros(2 * LANES, np.uint32)
-        job = np.full(LANES, -1)
+        words = (int(nowhere) // 32 + 1) * LANES  # views, as each further type of `np.zeros` is slow to compile
+        visited, marks = aligned_zeros(words)[:words].view(np.uint32), s[size:].view(np.uint32)
+        job = marks[2 * LANES :]  # the number of each lane's round, from 1
         per_agent, taken, running = starts.shape[1], 0, 0
         while True:
             born = False
             for i in range(LANES):
                 if s[_LIFE.live + i] > 0:
                     continue
-                if job[i] >= 0:
-                    agent, number = divmod(job[i], per_agent)
+                if job[i]:
+                    agent, number = divmod(job[i] - 1, per_agent)
                     tally(world, s, i, _take_cells(s, i, visited, nowhere), tallies[agent, number])
-                    job[i], running = -1, running - 1
+                    job[i], running = 0, running - 1
                 if taken < len(genomes) * per_agent:
                     agent, number = divmod(taken, per_agent)
                     place(world, s, i, genomes[agent], starts[agent, number])
-                    job[i], taken, running, born = taken, taken + 1, running + 1, True
+                    job[i], taken, running, born = taken + 1, taken + 1, running + 1, True
             if running == 0:
                 return
             if born:

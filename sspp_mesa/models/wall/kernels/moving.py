@@ -14,7 +14,7 @@ from sspp_mesa.numerics.maths import F, greater, wrap
 def stepping(arena: str, slides: bool, lanes: int, own_speeds: bool) -> Compiled:
     """`take_step(walls, s, speed)`. With `own_speeds`, each lane's speed comes from its row instead."""
     (at, life), find_wall = rows_of(lanes), WALL_FINDERS[arena](lanes)
-    keeps_origin = slides or arena == "polygon"  # only there can a move leave the arena and land inside it
+    keeps_origin = slides or arena in ("polygon", "gridded")  # only there can a move leave the arena and land inside it
     is_circle = arena == "circle"
 
     @scalar

@@ -43,7 +43,7 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
     variable_speed, variable_noise, has_code = variant.variable_speed, variant.variable_noise, variant.has_code
     turn_noise, has_key = variant.turn_noise, variant.turn_noise or variant.sense_noise or has_code
     own_speeds, find_wall = own_speeds or variable_speed, WALL_FINDERS[variant.arena](lanes)
-    turn_tails, values_place = variant.turn_tails, variant.values_place
+    turn_tails, values_place, skips_idle = variant.turn_tails, variant.values_place, variant.arena == "gridded"
     take_step = stepping(variant.arena, variant.slides, lanes, own_speeds)
     (load, reset, think, _, remember), (width, get, put, _) = brain.build(BRAIN_ROW, lanes), vectors(lanes)
 
@@ -56,6 +56,7 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
         s[life.turn + i], s[life.speed + i], s[life.throttle + i] = 0, world.speed, 1
         s[life.last_turn + i], s[life.last_speed + i] = 0, F(0) if variable_speed else world.speed
         s[life.steps + i] = s[life.turn_cost + i] = s[life.effort + i] = s[life.reward + i] = s[life.contacts + i] = 0
+        s[at.idle + i] = 0
         if has_key:
             s[life.key + i] = start[3]
 
@@ -106,6 +107,8 @@ def build_stages(variant: Variant, lanes: int, own_speeds: bool = False) -> Stag
             s[life.scored + i] = scored = live if s[at.distance + i] >= F(0) else F(0)
             s[life.steps + i] = steps = s[life.steps + i] + scored
             s[life.live + i] = scored if steps < world.max_steps else F(0)
+            if skips_idle:
+                s[at.idle + i] = F(1) - scored
             s[life.turn_cost + i] = fma(turn * scored, turn, s[life.turn_cost + i])
             if own_speeds:
                 s[life.effort + i] = fma(s[life.throttle + i] * scored, s[life.throttle + i], s[life.effort + i])

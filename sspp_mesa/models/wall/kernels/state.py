@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from sspp_mesa.brains.protocol import Brain
-from sspp_mesa.geometry.finding import PLACE_ROWS, Place
-from sspp_mesa.geometry.walls import Walls, walls_of
+from sspp_mesa.geometry.finding import PLACE_ROWS, Place, finder_for, walls_for
+from sspp_mesa.geometry.walls import Walls
 from sspp_mesa.models.user_code import UserCode
 from sspp_mesa.numerics.compile import Compiled, scalar
 from sspp_mesa.numerics.maths import TAU
@@ -102,7 +102,7 @@ def world_of(experiment: Any) -> World:
         turn_tails=getattr(experiment, "turn_tails", 0),
         sense_noise=experiment.sense_noise,
         place_values=PlaceValues(*getattr(experiment, "place_values", ())),
-        walls=walls_of(arena),
+        walls=walls_for(arena),
     )
 
 
@@ -133,7 +133,7 @@ class Variant(NamedTuple):
     """The settings that change the machine code."""
 
     cues: Cues
-    arena: str
+    arena: str  # one of the `WALL_FINDERS`
     slides: bool
     brain: Brain
     variable_speed: bool
@@ -150,7 +150,7 @@ class Variant(NamedTuple):
         objective = experiment.objective
         return cls(
             cues=cues,
-            arena=experiment.geometry.kind,
+            arena=finder_for(experiment.geometry),
             slides=slides,
             brain=experiment.brain,
             variable_speed=variable_speed,
