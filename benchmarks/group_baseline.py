@@ -1,23 +1,21 @@
 """`group.c` under the `hunter` preset's costs, with as little as a genetic algorithm needs around it."""
 
 import ctypes
-import subprocess
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.c_builds import builds
+from benchmarks.timing import best_seconds
+
 LANES, GENES, AGENTS = 16, 60, 12
 POINTS = [0, -60, 0, -0.5, -0.5, -2]  # for each of its tallies
-_FLAGS = "-O3 -march=native -mprefer-vector-width=512 -ffast-math -fopenmp-simd -Wno-psabi -shared -fPIC"
 
 
 class Baseline:
     """Its noise is read from a table that is drawn once, and not timed."""
 
-    def __init__(self, folder: str) -> None:
-        library, source = Path(folder) / "group.so", Path(__file__).with_name("group.c")
-        subprocess.run(["cc", *_FLAGS.split(), source, "-o", library, "-lm"], check=True)
-        self.kernel, self.rng = ctypes.CDLL(str(library)).live, np.random.default_rng(0)
+    def __init__(self, library: ctypes.CDLL) -> None:
+        self.kernel, self.rng = library.live, np.random.default_rng(0)
         self.noise = 0.12 * self.rng.standard_normal(4_000_000, np.float32)
         self.spots = self._places(20_000, 0.99)
 
@@ -49,3 +47,9 @@ class Baseline:
     def _places(self, count: int, radius: float) -> np.ndarray:
         out, angle = radius * np.sqrt(self.rng.random((count, LANES))), self.rng.uniform(0, 2 * np.pi, (count, LANES))
         return np.stack([out * np.cos(angle), out * np.sin(angle)], 1).astype(np.float32)
+
+
+def best_baseline(folder: str) -> Baseline:
+    """Of the ways to build it, the one whose trial is the fastest."""
+    baselines = [Baseline(library) for library in builds("group.c", folder).values()]
+    return baselines[np.argmin(best_seconds(*(baseline.trial for baseline in baselines)))]
