@@ -13,14 +13,10 @@ ARENA = "circle:320,320,300"
 FRAMES_A_STEP = 6  # of 0.1 R
 RULES = {
     "independent": {},
-    "independent, 2 px of noise": {"noise": 2},
     "attraction 10°": {"attraction": 10},
     "alignment 10°": {"alignment": 10},
     "both 10°": {"attraction": 10, "alignment": 10},
     "both 10°, 2 px of noise": {"attraction": 10, "alignment": 10, "noise": 2},
-    "repulsion 10°": {"attraction": -10},
-    "attraction 30°": {"attraction": 30},
-    "attraction 30°, 2 px of noise": {"attraction": 30, "noise": 2},
 }
 
 

@@ -4,6 +4,7 @@ A heading from one frame to the next is mostly tracking noise. So a group is loo
 animals usually need for a step, and a turn is the change of heading from one such move to the next.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,8 +16,9 @@ from sspp_mesa import gallery
 from sspp_mesa.analysis.animals import NEAR, TOO_FEW
 from sspp_mesa.analysis.neighbours import neighbour_turns
 from sspp_mesa.analysis.pairs import neighbour_pairs
-from sspp_mesa.analysis.responses import BLOCKS, neighbour_reach, neighbour_responses
+from sspp_mesa.analysis.responses import BLOCKS, RINGS, neighbour_reach, neighbour_responses
 from sspp_mesa.animals.nulls import NOT_SHOWN
+from sspp_mesa.geometry.angles import wrapped
 from sspp_mesa.tracks.cleaning import individual_rows, usual_wait
 from sspp_mesa.tracks.loading import Recordings
 from sspp_mesa.tracks.scenes import Scene
@@ -27,9 +29,10 @@ ALL = "all animals"
 LEAST_TURNS = 500
 _ANGLE_OF = {"attraction": "bearing", "alignment": "relative_heading"}
 _VERDICTS = {"attraction": ("attracted", "repelled"), "alignment": ("aligns", "turns against")}
-_RINGS, _CELLS = 6, 12
+_CURVE_RINGS = 6  # fewer than a map has, so that each can bear a verdict
+_WHEN_AND_WHO = ["Step", "AgentID"]
 _SHORTEST_MOVE = 0.25  # of a step: a shorter one has no heading
-_MOST_TURNS, _EVOLVED_TURNS, _MOST_AGENTS = 50_000, 10_000, 50
+_MOST_TURNS, _EVOLVED_TURNS, _MOST_AGENTS = 50_000, 30_000, 50
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Neighbours:
     responses: pd.DataFrame  # for each part, a row for all distances (NaN) and one for each ring, with a verdict
     maps: pd.DataFrame  # a row for each part and cell of distance and angle
     unit: str  # of distances: "r", or "bodies"
+    coarse: bool  # whether a step is longer than the usual distance to a neighbour
 
 
 def measure_neighbours(
@@ -76,30 +80,42 @@ def measure_neighbours(
         pd.concat(each, ignore_index=True).rename(columns={"distance": f"distance_{unit}"})
         for each in zip(*tables, strict=True)
     )
-    return Neighbours(responses, maps, unit)
+    return Neighbours(responses, maps, unit, bool(length > pairs["distance"].median()))
 
 
 def _sampled(scene: Scene, frames: float, shortest: float) -> pd.DataFrame:
-    """The scene's record about once in so many `frames`, in model px, with the heading of the move just made."""
+    """The scene's record about once in so many `frames`, in model px, with the `turn` that each animal makes next.
+
+    An error in a heading is undone by the next turn, which in a school looks like alignment. So wherever a step has
+    several frames, turns are taken one frame later than places and headings, and share none of their noise.
+    """
     trail, frame = scene.trail, scene.tracks["frame"].to_numpy()
     animal = np.searchsorted([rows.start for rows in individual_rows(scene.tracks)], trail.starts, "right") - 1
     wait = usual_wait(np.delete(np.diff(frame), trail.starts[1:] - 1))
-    lag = wait * max(round(frames / wait), 1)
-    moment, late = np.divmod(frame - frame.min(), lag)
+    lag = max(round(frames / wait), 1)
+    moment, late = np.divmod(frame - frame.min(), lag * wait)
     rows = np.flatnonzero(late < wait)
-    piece, path = np.searchsorted(trail.starts, rows, "right") - 1, trail.x[rows] + 1j * trail.y[rows]
-    move = np.diff(path, prepend=0)
-    moved = (np.diff(piece, prepend=-1) == 0) & (np.abs(move) > shortest)
-    record = {"Step": moment[rows], "AgentID": animal[piece], "x": path.real, "y": path.imag}
-    record["heading"] = np.where(moved, np.angle(move), np.nan)
+    piece, later = np.searchsorted(trail.starts, rows, "right") - 1, rows + (lag > 1)
+    follows = np.diff(piece, prepend=-1) == 0
+
+    def headings(at: np.ndarray) -> np.ndarray:
+        move = np.diff(trail.x.take(at, mode="clip") + 1j * trail.y.take(at, mode="clip"), prepend=0)
+        unbroken = follows & (at < np.append(trail.starts, len(frame))[piece + 1])
+        return np.where(unbroken & (np.abs(move) > shortest), np.angle(move), np.nan)
+
+    record = {"Step": moment[rows], "AgentID": animal[piece], "x": trail.x[rows], "y": trail.y[rows]}
+    record |= {"heading": headings(rows), "turn": wrapped(np.diff(headings(later), append=np.nan))}
     record["wall_distance"] = scene.wall_distance[rows] * RADIUS if scene.has_wall else np.inf
-    return pd.DataFrame(record).drop_duplicates(["Step", "AgentID"])
+    return pd.DataFrame(record).drop_duplicates(_WHEN_AND_WHO)
 
 
-def _pairs(record: pd.DataFrame, unit: float) -> list[pd.DataFrame]:
+def _pairs(record: pd.DataFrame, unit: float) -> Iterator[pd.DataFrame]:
     """With real partners, and shuffled ones. Near a wall a school turns in file, which no shuffle would show."""
-    both = (neighbour_pairs(record, unit, NEAR / unit, shuffle=shuffle) for shuffle in (None, "time"))
-    return [pairs.dropna(subset=["turn", "bearing", "relative_heading"]) for pairs in both]
+    for shuffle in (None, "time"):
+        pairs = neighbour_pairs(record, unit, NEAR / unit, shuffle=shuffle)
+        if "turn" in record:
+            pairs = pairs.drop(columns="turn").merge(record[[*_WHEN_AND_WHO, "turn"]], "left", _WHEN_AND_WHO)
+        yield pairs.dropna(subset=["turn", "bearing", "relative_heading"])
 
 
 @lru_cache(16)
@@ -122,7 +138,7 @@ def _tables(name: str, kind: str, pairs: pd.DataFrame, null: pd.DataFrame) -> tu
     reach, who = neighbour_reach(pairs, None), {"name": name, "kind": kind}
     maps = []
     for part, angle in _ANGLE_OF.items():
-        grid = neighbour_turns(pairs, null, ("distance", angle), part, reach, _CELLS)
+        grid = neighbour_turns(pairs, null, ("distance", angle), part, reach, RINGS)
         cells = who | {"part": part, "distance": grid["distance"], "angle_deg": np.degrees(grid[angle])}
         for prefix in ("", "null_"):
             cells[f"{prefix}turns"], cells[f"{prefix}turn_deg"] = (
@@ -130,7 +146,7 @@ def _tables(name: str, kind: str, pairs: pd.DataFrame, null: pd.DataFrame) -> tu
                 np.degrees(grid[f"{prefix}turn"]),
             )
         maps.append(pd.DataFrame(cells))
-    rings = _with_means(neighbour_responses(pairs, null, reach, _RINGS))
+    rings = _with_means(neighbour_responses(pairs, null, reach, _CURVE_RINGS))
     table = who | {"part": rings["part"], "distance": rings["distance"], "verdict": _verdicts(rings)}
     for prefix in ("", "null_"):
         strength, half = rings[f"{prefix}strength"], stdtrit(BLOCKS - 1, 0.975) * rings[f"{prefix}error"]
@@ -157,7 +173,7 @@ def _with_means(rings: pd.DataFrame) -> pd.DataFrame:
 def _verdicts(rings: pd.DataFrame) -> np.ndarray:
     """A row shows an effect if it is beyond both zero and any null. The mean has half of the 5% of false alarms."""
     strength, error = rings["strength"], rings["error"]
-    margin = stdtrit(BLOCKS - 1, 1 - 0.0125 / np.where(rings["distance"].isna(), 1, _RINGS))
+    margin = stdtrit(BLOCKS - 1, 1 - 0.0125 / np.where(rings["distance"].isna(), 1, _CURVE_RINGS))
     beyond = np.sign(strength) * (strength - rings["null_strength"]) / np.hypot(error, rings["null_error"])
     shown = np.fmin(strength.abs() / error, beyond) > margin
     words = [_VERDICTS[part][int(value < 0)] for part, value in zip(rings["part"], strength, strict=True)]

@@ -29,7 +29,7 @@ def strengths_in_bins(rule: WallRule, turns: pd.DataFrame, bins: np.ndarray, are
     rows = rows[np.arange(len(rows)) % -(-np.bincount(bins[rows]) // _MOST)[bins[rows]] == 0]
     turns, (numbers, own) = turns.iloc[rows], np.unique(bins[rows], return_inverse=True)
     choices = choices_of(turns, arenas, turns["recording"].cat.codes.to_numpy())
-    (distance, angle), rest = turns[STATE].to_numpy().T, rule.bias + rule.carried(turns)
+    (distance, angle), rest = rule.sensed(*turns[STATE].to_numpy().T), rule.bias + rule.carried(turns)
     usual = np.array([rule.fish.strength, np.log(rule.fish.length)])
     values, side = np.tile(usual, (len(numbers), 1)), np.sin(angle)
     shortest = min(usual[1], np.log(1.5 * turns["length"].median()))  # few clear turns are closer to the wall

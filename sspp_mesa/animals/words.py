@@ -66,6 +66,10 @@ def neighbour_findings(neighbours: Neighbours | None) -> list[str]:
         )
         said = "too few turns" if mean["verdict"] == TOO_FEW else f"{size}{null}: {'; '.join(effects) or NOT_SHOWN}"
         lines.append(f"{part.capitalize()}, {name}: {said}.")
+    if neighbours.coarse:
+        lines.append(
+            "A step is longer than the usual distance to a neighbour, which blurs these. Try a shorter --step."
+        )
     return lines
 
 

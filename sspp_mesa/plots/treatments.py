@@ -18,7 +18,7 @@ def treatments_figure(animals: pd.DataFrame, titles: dict[str, str]) -> Figure:
     """A dot for each animal, a dash for each tank of several, and each treatment's mean with its interval."""
     animals, styles = _treated(animals)
     names = list(styles)
-    figure, axes = new_panels(len(titles), 3, (max(3.4, 0.75 * len(names)), 3.2))
+    figure, axes = new_panels(len(titles), 4 if len(titles) > 6 else 3, (max(3.4, 0.75 * len(names)), 3.2))
     means = group_means(animals, list(titles))
     tanks = means.index.to_frame(index=False)
     within = tanks.groupby("treatment", sort=False)["group"]
@@ -46,13 +46,14 @@ def bins_figure(bins: pd.DataFrame, titles: dict[str, str], time: str) -> Figure
     bins, styles = _treated(bins)
     bins = bins.assign(middle=(bins[f"start_{time}"] + bins[f"end_{time}"]) / 2)
     tanks = bins.groupby(["treatment", "group", "middle"])[list(titles)].mean()
+    faint = float(np.clip(20 / bins["individual"].nunique(), 0.07, 0.4))  # so that the means show through a crowd
     figure, axes = new_panels(len(titles), 2, (4.6, 2.9))
     for name, rows in bins.groupby("treatment", sort=False):
         means = tanks.loc[name].groupby("middle").mean()
         breaks = np.flatnonzero(np.diff(pd.factorize(rows["individual"])[0])) + 1
         for ax, measure in zip(axes, titles, strict=True):
             lines = np.split(rows[["middle", measure]].to_numpy(float), breaks)
-            ax.add_collection(LineCollection(lines, colors=styles[name]["color"], linewidths=0.5, alpha=0.4))
+            ax.add_collection(LineCollection(lines, colors=styles[name]["color"], linewidths=0.5, alpha=faint))
             ax.plot(means.index, means[measure], linewidth=2.2, marker="o" if len(means) < 4 else "", **styles[name])
     for ax, title in zip(axes, titles.values(), strict=True):
         ax.set(xlabel=f"Time ({time})", ylabel=title, xlim=(0, bins[f"end_{time}"].max()))

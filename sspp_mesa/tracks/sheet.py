@@ -147,8 +147,11 @@ def _check_rows(rows: dict[int, Recording]) -> None:
     for column in ("treatment", "group"):
         spelled: dict[str, str] = {}
         for line, row in rows.items():
-            if (name := getattr(row, column)) and (first := spelled.setdefault(name.casefold(), name)) != name:
-                raise InputError(f"line {line}: the {column}s {listed([first, name])} differ only in case. Use one.")
+            name = getattr(row, column) or ""
+            if (first := spelled.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+                raise InputError(
+                    f"line {line}: the {column}s {listed([first, name])} differ only in case or form. Use one."
+                )
     by_file: dict[Path, list[int]] = {}
     for line, row in rows.items():
         by_file.setdefault(Path(str(row.file)).resolve(), []).append(line)

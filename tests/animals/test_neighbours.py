@@ -45,5 +45,13 @@ def test_animals_that_only_share_a_tank_show_nothing():
     assert set(responses.query("kind == 'tracked'")["verdict"]) == {"none shown"}
 
 
+def test_tracking_noise_does_not_pass_for_alignment_in_fish_that_only_move_in_parallel():
+    who, frame = np.divmod(np.arange(12_000), 3000)
+    path = 150 * np.exp(1j * frame / 30) + 25j * who + np.random.default_rng(0).normal(0, 1.5, (12_000, 2)) @ [1, 1j]
+    tracks = pd.DataFrame({"frame": frame, "individual": who, "x": path.real + 320, "y": path.imag + 320})
+    found = means(measure_study([tracks], arena=ARENA).neighbours.responses)
+    assert abs(found.loc[("all animals", "alignment"), "strength_deg"]) < 15
+
+
 def test_a_short_recording_has_no_maps():
     assert measure_study([tank(300)], arena=ARENA).neighbours is None

@@ -81,7 +81,7 @@ def unused_notes(layout: Layout, names: list[str]) -> Iterator[str]:
     x, y = (plain(names[i]) for i in (layout.points[0].x, layout.points[0].y))
     depth = "".join("z" if (a, b) == ("x", "y") else a for a, b in zip(x, y, strict=False))
     if x == "x" and any(size <= set(map(plain, names)) for size in _BOX_SIZES):
-        yield "x and y are followed as they are. If they are a box's corner, the path is that of the corner."
+        yield "x and y are followed as they are. If they are a box's corner, add half its size to them."
     for name in names:
         if depth != x and plain(name) == depth:
             yield f'Column "{name}" is ignored: distances and turns are those in the plane of x and y.'

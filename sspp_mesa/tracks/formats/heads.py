@@ -50,8 +50,8 @@ def find_head(text: TextIO, choices: Choices) -> Head:
     lines = [line for _ in range(HEAD_LINES) if (line := text.readline(LINE_CHARACTERS))]
     if any("\0" in line or len(line) == LINE_CHARACTERS for line in lines):
         raise InputError(
-            "it is not a text table in UTF-8, nor named .h5, .npy, .npz, .mat or .xlsx. If it is UTF-16, as "
-            "EthoVision's and Excel's \"Unicode text\" are, give --encoding utf-16. Or export it as CSV UTF-8."
+            "it has NUL characters or an endless line, so it is not a text table in UTF-8. If it is UTF-16, as Excel's "
+            '"Unicode text" is, give --encoding utf-16. Or export it as CSV, .h5, .npy, .npz, .mat or .xlsx.'
         )
     splits = {mark: split_rows(lines, mark) for mark in DELIMITERS if any(mark in line for line in lines)}
     for find in (_named_head, _bare_head):
