@@ -8,6 +8,7 @@ from sspp_mesa.geometry.walls import Walls
 from sspp_mesa.models.wall.kernels.state import rows_of
 from sspp_mesa.models.wall.motion import advance
 from sspp_mesa.numerics.compile import Compiled, scalar
+from sspp_mesa.numerics.lookups import signs
 from sspp_mesa.numerics.maths import F, greater, wrap
 
 
@@ -29,12 +30,14 @@ def stepping(arena: str, slides: bool, lanes: int, own_speeds: bool) -> Compiled
     if not slides:
         return go
 
+    width, negatives = signs(lanes)
+
     @scalar
     def any_outside(s: np.ndarray) -> bool:
-        count = np.int32(0)
-        for i in range(lanes):
-            count = np.int32(count + (s[at.distance + i] < F(0)))
-        return bool(count)
+        outside = np.uint64(0)
+        for first in range(0, lanes, width):
+            outside |= negatives(s, at.distance + first)
+        return bool(outside)
 
     @scalar
     def go_or_slide(walls: Walls, s: np.ndarray, speed: float) -> None:
