@@ -62,10 +62,10 @@ def rounds_kernel(variant: Variant) -> Compiled:
     def rounds(
         genomes: np.ndarray, starts: np.ndarray, packed: np.ndarray, count_cells: bool, tallies: np.ndarray
     ) -> None:
-        world, s = read_world(packed, 0), aligned_zeros(size + 3 * LANES)
+        world, s = read_world(packed, 0), aligned_zeros(size)
         nowhere = world.columns * world.rows
         words = (int(nowhere) // 32 + 1) * LANES  # views, as each further type of `np.zeros` is slow to compile
-        visited, marks = aligned_zeros(words)[:words].view(np.uint32), s[size:].view(np.uint32)
+        visited, marks = aligned_zeros(words)[:words].view(np.uint32), aligned_zeros(3 * LANES).view(np.uint32)
         job = marks[2 * LANES :]  # the number of each lane's round, from 1
         per_agent, taken, running = starts.shape[1], 0, 0
         while True:
