@@ -112,7 +112,8 @@ def fit_wall_rule(
     turns = _thinned(turns)
     fit = _Fit(turns, _choices(turns, arenas), step, length)
     rule = fit.rule(best := fit.maximum())
-    if np.count_nonzero(turns["wall_distance"] < rule.fish.length) < _LEAST_IN_RANGE:
+    # To refuse a fit for its short length would keep only the weaker strengths.
+    if np.count_nonzero(turns["wall_distance"] < max(rule.fish.length, _USUAL_LENGTH)) < _LEAST_IN_RANGE:
         return None
     # The likelihood takes turns to be independent. So its interval is stretched as far as whole `replicates` demand.
     pulls = np.linalg.inv(best.curvature)[0] @ best.slopes  # each turn's, on the strength
