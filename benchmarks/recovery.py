@@ -1,6 +1,6 @@
 """Whether inference finds what is known to be there.
 
-    python -m benchmarks.recovery                 15 simulated animals of each kind, in about 15 minutes of one core
+    python -m benchmarks.recovery                 15 simulated animals of each kind, in about 7 minutes of one core
     python -m benchmarks.recovery --animals 3     fewer
 
 Each has 3,000 steps in a circle or, one time in three, a rectangle. It is tracked at 1, 3 or 5 frames a step, with
@@ -22,8 +22,8 @@ from sspp_mesa.animals.inference.goal import noise_of, terms_of, turn_cost
 from sspp_mesa.animals.inference.particles import PARTICLE
 from sspp_mesa.animals.inference.rungs import EQUATION, GOAL, NO_SENSE, SURVIVE, fit_rungs
 from sspp_mesa.animals.inference.subjects import situations_of, world_of
-from sspp_mesa.animals.inference.twin import fit_twin
-from sspp_mesa.animals.inference.verdicts import TWIN, held_out, verdict_of
+from sspp_mesa.animals.inference.twin import draft_twin
+from sspp_mesa.animals.inference.verdicts import TWIN, verdict_of
 from sspp_mesa.animals.inference.walking import Policy, walk
 from sspp_mesa.evolution.blas import one_blas_thread
 from sspp_mesa.tracks.loading import load_recordings
@@ -104,8 +104,8 @@ def recovered(kind: str, seed: int) -> dict:
     tracks, tank, values = tracked(kind, seed)
     steps = load_recordings(tracks, str(tank), y_down=False).scenes[0].trail.steps(0.1)
     whole = situations_of([(steps.assign(group=""), tank)], 0.1)
-    folds = [fit_rungs(half) | {TWIN: fit_twin(half, world_of(tank, 0.1))} for half in whole.halves]
-    verdict = verdict_of(folds, whole.halves, held_out(folds, whole.halves))
+    folds = [fit_rungs(half) | {TWIN: draft_twin(half, world_of(tank, 0.1))} for half in whole.halves]
+    verdict = verdict_of(folds, whole.halves)
     row = {"kind": kind, "truth": KINDS[kind][0], "verdict": verdict.rung, "tied": KINDS[kind][0] in verdict.ties}
     if values is not None:
         places = terms_of(fit_rungs(whole)[GOAL], whole).places

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from sspp_mesa.animals.inference.goal import Terms, goal_experiment, terms_of
 from sspp_mesa.animals.inference.particles import Particle
 from sspp_mesa.animals.inference.rungs import GOAL, NO_SENSE, RIM, Walker, fit_rungs
 from sspp_mesa.animals.inference.situations import Situations
-from sspp_mesa.animals.inference.twin import fit_twin
+from sspp_mesa.animals.inference.twin import draft_twin
 from sspp_mesa.animals.inference.verdicts import TWIN, Verdict, held_out, standard_errors, verdict_of
 from sspp_mesa.models.wall.settings import WallExperiment
 
@@ -39,34 +40,44 @@ class Ladder:
     experiment: WallExperiment  # that rewards the goal
 
 
+class _Fits(NamedTuple):
+    rungs: dict[str, Any]  # by likelihood alone, for the verdict
+    models: dict[str, Walker | Particle]
+    portraits: dict[str, Portrait]
+
+
 def climb(whole: Situations, world: WallExperiment, plan: Explorers, each: Callable = map) -> Ladder:
     """`world` has the arena and the step. `each` is a `map`, which may work on the halves and the whole at once."""
     parts, rivals = [whole, *whole.halves], explorers(world, whole, plan)
 
-    def fitted(seen: Situations) -> tuple[dict, dict[str, Portrait]]:
-        walkers = fit_rungs(seen)
-        models = walkers | {TWIN: fit_twin(seen, world), EXPLORERS: _closest(rivals, seen, world.seed)}
-        models[EVOLVED] = evolved(goal_experiment(walkers[GOAL], world))
-        return models, {name: _free_run(model, world.seed) for name, model in models.items() if name != RIM}
+    def fitted(seen: Situations) -> _Fits:
+        walkers, draft = fit_rungs(seen), draft_twin(seen, world)
+        models = {name: walker for name, walker in walkers.items() if name != RIM} | {
+            TWIN: draft.tuned(),
+            EXPLORERS: _closest(rivals, seen, world.seed),
+            EVOLVED: evolved(goal_experiment(walkers[GOAL], world)),
+        }
+        return _Fits(
+            walkers | {TWIN: draft}, models, {name: _free_run(each, world.seed) for name, each in models.items()}
+        )
 
-    (models, portraits), *folds = each(fitted, parts)
-    logs = held_out([fold[0] for fold in folds], whole.halves)
-    verdict = verdict_of([fold[0] for fold in folds], whole.halves, logs)
+    (rungs, models, portraits), *folds = each(fitted, parts)
+    logs = held_out([fold.models for fold in folds], whole.halves)
+    verdict = verdict_of([fold.rungs for fold in folds], whole.halves)
     all_of_it, first, second = (portrait(part.steps) for part in parts)
-    logs = logs.drop(columns=RIM)
     gains = logs.sub(logs[NO_SENSE], axis=0)
     table = pd.DataFrame(
         {
             "log_likelihood": logs.mean(),
             "gain_nats": gains.mean(),
             "se_nats": standard_errors(gains) / len(whole),
-            "distance": (_distances(folds[0][1], second) + _distances(folds[1][1], first)) / 2,
+            "distance": (_distances(folds[0].portraits, second) + _distances(folds[1].portraits, first)) / 2,
             "whole_distance": _distances(portraits, all_of_it),
             "halves_distance": distance_between(first, second),
         }
     )
     table["gap_closed"] = gap_closed(table)
-    table, goal = table.rename_axis("candidate").reset_index(), models[GOAL]
+    table, goal = table.rename_axis("candidate").reset_index(), rungs[GOAL]
     return Ladder(table, verdict, terms_of(goal, whole), whole.steps, models, portraits, goal_experiment(goal, world))
 
 

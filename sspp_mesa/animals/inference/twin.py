@@ -4,6 +4,7 @@ It is first fitted to each turn, by likelihood. Small errors there add up over a
 its own histograms match the animal's as well.
 """
 
+from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
@@ -26,16 +27,42 @@ _ASKED = asked(WallExperiment(**_BRAIN))
 _NET = cast(Perceptron, _ASKED.brain)
 _PENALTIES = (10, 1, 0.1)
 _NUDGE = 0.02
-_STRIDES = (0.8, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.3, 0)  # shorter and shorter, as each free run is noisy
+_STRIDES = (1, 1, 1, 0.8, 0.8, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.3, 0)  # shorter and shorter, as each free run is noisy
 _TUNING_STEPS = 50_000
+_WEIGHT = 16  # the histograms count as four more copies of the path
 _FADING = 0.95  # how much of a turn's effect on the histograms is counted a step later
 
 
-def fit_twin(seen: Situations, world: WallExperiment) -> Particle:
-    """A mirrored net that sets its mean turn and the width of its noise, in the arena and at the speed of `world`.
+@dataclass(frozen=True)
+class Draft:
+    """The most likely twin. Its values are `turn_tails`, and then its genes on scales that one penalty suits."""
 
-    Its values are `turn_tails`, and then its genes on scales that one penalty suits. That penalty is the one that does
-    best on a held-out third.
+    seen: Situations
+    world: WallExperiment  # the arena and the step
+    values: np.ndarray
+    penalty: float
+
+    def log_likelihood(self, seen: Situations) -> np.ndarray:
+        return _scores(self.values, seen)[0]
+
+    def tuned(self) -> Particle:
+        """By Gauss-Newton steps on the likelihood of the turns, plus that of the histograms as if they were data."""
+        seen, values, centre, precision = self.seen, self.values, _guess(self.seen), _precision(self.penalty)
+        wanted = np.sqrt(np.concatenate(list(portrait(seen.steps).values())))
+        rng, weight, tried = np.random.default_rng(self.world.seed), _WEIGHT * len(seen), []
+        for stride in _STRIDES:
+            (log, slopes), (found, along) = _scores(values, seen), _free_run(self.world, values, rng)
+            gap, pull = wanted - found, precision @ (centre - values)
+            tried.append((log.sum() + (pull @ (values - centre) - weight * gap @ gap) / 2, values))
+            curvature = slopes @ slopes.T + precision + weight * along.T @ along
+            move = np.linalg.solve(curvature + _precision(2), slopes.sum(axis=1) + pull + weight * along.T @ gap)
+            values = values + stride * move / max(1, np.abs(move).max())
+        return _particle(self.world, max(tried, key=lambda each: each[0])[1])
+
+
+def draft_twin(seen: Situations, world: WallExperiment) -> Draft:
+    """A mirrored net that sets its mean turn and the width of its noise, under the penalty that does best on a
+    held-out third.
     """
     held = seen.steps["block"].rank(method="dense").to_numpy() % 3 == 0
     training, testing, centre = seen.part(~held), seen.part(held), _guess(seen)
@@ -44,9 +71,7 @@ def fit_twin(seen: Situations, world: WallExperiment) -> Particle:
         values = _most_likely(training, values, centre, penalty)
         tried.append((_scores(values, testing)[0].sum(), penalty, values))
     _, penalty, values = max(tried, key=lambda each: each[0])
-    return _particle(
-        world, _tuned(world, seen, _most_likely(seen, values, centre, penalty), centre, _precision(penalty))
-    )
+    return Draft(seen, world, _most_likely(seen, values, centre, penalty), penalty)
 
 
 def _particle(world: WallExperiment, values: np.ndarray) -> Particle:
@@ -63,22 +88,6 @@ def _scores(values: np.ndarray, seen: Situations) -> tuple[np.ndarray, np.ndarra
 
 def _most_likely(seen: Situations, start: np.ndarray, centre: np.ndarray, penalty: float) -> np.ndarray:
     return maximise(partial(_scores, seen=seen), start, centre, _precision(penalty), settled=1, most=15).values
-
-
-def _tuned(
-    world: WallExperiment, seen: Situations, values: np.ndarray, centre: np.ndarray, precision: np.ndarray
-) -> np.ndarray:
-    """Gauss-Newton steps on the likelihood of the turns, plus that of the histograms as if they were more data."""
-    wanted, weight = np.sqrt(np.concatenate(list(portrait(seen.steps).values()))), 4 * len(seen)
-    rng, tried = np.random.default_rng(0), []
-    for stride in _STRIDES:
-        (log, slopes), (found, along) = _scores(values, seen), _free_run(world, values, rng)
-        gap, pull = wanted - found, precision @ (centre - values)
-        tried.append((log.sum() + (pull @ (values - centre) - weight * gap @ gap) / 2, values))
-        curvature = slopes @ slopes.T + precision + weight * along.T @ along
-        move = np.linalg.solve(curvature + _precision(10), slopes.sum(axis=1) + pull + weight * along.T @ gap)
-        values = values + stride * move / max(1, np.abs(move).max())
-    return max(tried, key=lambda each: each[0])[1]
 
 
 def _free_run(world: WallExperiment, values: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

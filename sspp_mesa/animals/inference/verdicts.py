@@ -47,8 +47,9 @@ def standard_errors(differences: pd.DataFrame) -> pd.Series:
     return sums.std() * np.sqrt(len(sums))
 
 
-def verdict_of(folds: Sequence[Mapping[str, Any]], halves: Sequence[Situations], logs: pd.DataFrame) -> Verdict:
-    """`folds` are the models of each of the `halves`, and `logs` is what `held_out` gives for them."""
+def verdict_of(folds: Sequence[Mapping[str, Any]], halves: Sequence[Situations]) -> Verdict:
+    """`folds` are the rungs that were fitted to each of the `halves`, with the draft of its twin."""
+    logs = held_out(folds, halves)
     clear = [half.part(half.steps["clear"].to_numpy()) for half in halves]
     count, clear_logs = sum(map(len, clear)), None
     if min(map(len, clear)) >= _LEAST_CLEAR:

@@ -10,7 +10,7 @@ from sspp_mesa.animals.inference.rungs import EQUATION, GOAL, MOST_FORESIGHT, NO
 from sspp_mesa.animals.inference.verdicts import TWIN
 
 _MEANINGS = {
-    NO_SENSE: "The turns show no sense of the wall before it is touched",
+    NO_SENSE: "The turns are not shown to answer the wall before it is touched",
     EQUATION: "A fixed turn from or to the wall, as in equation 2.1, explains the turns",
     SURVIVE: "Looking ahead so as not to hit the wall explains the turns",
     GOAL: "The turns are explained by valuing some distances from the wall over others",

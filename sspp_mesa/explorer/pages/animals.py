@@ -12,7 +12,7 @@ from sspp_mesa.analysis.animals import NEAR, wall_turns
 from sspp_mesa.analysis.rules import RULE_BINS, rule_of
 from sspp_mesa.animals.inference.situations import Situations
 from sspp_mesa.animals.inference.subjects import LEAST_STEPS, LONGEST_STEP, situations_of, world_of
-from sspp_mesa.animals.inference.twin import fit_twin
+from sspp_mesa.animals.inference.twin import draft_twin
 from sspp_mesa.animals.measure import BINS, describe_arenas, measured_rule
 from sspp_mesa.animals.nulls import following_turn
 from sspp_mesa.animals.sample import sample_tracks
@@ -139,7 +139,7 @@ def twin(visitor: Visitor, number: NonNegativeInt = 0) -> Iterator[dict[str, Any
         raise InputError(f"It has no twin, as {chosen.situations}.")
     if (key := f"{number} {chosen.step} {chosen.in_file}" if chosen.is_sample else None) not in _usual_agents:
         with one_blas_thread():  # on a copy, since what the fit works out is large
-            fitted = fit_twin(replace(chosen.situations), world_of(chosen.tank, chosen.step))
+            fitted = draft_twin(replace(chosen.situations), world_of(chosen.tank, chosen.step)).tuned()
         life = fitted.simulate(MOST_STEPS, np.random.default_rng(0), unbroken=True)
         view = _agents_view(fitted.experiment, fitted.genome, life, chosen)
         yield _remembered(key, view | {"brain": brain_view(fitted.experiment, fitted.genome)})
