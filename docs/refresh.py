@@ -5,6 +5,7 @@
     sspp paper --groups                       && python docs/refresh.py runs/paper-groups
     sspp sweep runs/tank.toml                 && python docs/refresh.py runs/tank-sweep
     sspp tracks simulated-fish.csv --out fish && python docs/refresh.py fish
+    sspp infer simulated-fish.csv --out goal  && python docs/refresh.py goal
     sspp tracks --sheet study/recordings.csv  && python docs/refresh.py runs/tracks-recordings
 
 Given the page on agents, it rebuilds that page's notebook and pictures:
@@ -83,6 +84,7 @@ STUDIES = {
     GROUPS: _renamed(["worlds", "trials", "generations", "selfish"], "herd-{}.png"),
     "Tracks: simulated-fish.csv": _renamed(["wall_turns", "rule", "neighbours"], "animals-{}.png"),
     "Tracks: simulated-control-1.csv": _renamed(["treatments"], "studies-{}.png"),
+    "What explains simulated-fish.csv": _renamed(["ladder"], "inference-{}.png"),
     "Sweep brain-size": {"effects": "study-brain-size.png"},
     "Sweep tank": {"mean_rules": "study-tank.png"},
     "Noise, mirror and memory": {"rules": "study-noise.png"},
