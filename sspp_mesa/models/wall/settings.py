@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field, field_validator
 
 from sspp_mesa.brains.network import Network
@@ -60,11 +61,11 @@ class WallExperiment(ParticleExperiment):
         sided = (SIDED_INPUT, *range(built_in, inputs)) if self.mirror else ()
         return Network(inputs, self.hidden, outputs, sided, self.memory)
 
-    @field_validator("place_values")
+    @field_validator("place_values", mode="before")
     @classmethod
-    def _a_value_for_each_place(cls, values: tuple[float, ...]) -> tuple[float, ...]:
-        if len(values) not in (0, len(PLACES)):
-            raise ValueError(f"it should have {len(PLACES)} numbers, for {shown(PLACES)} R from the wall")
+    def _a_value_for_each_place(cls, values: Any) -> Any:
+        if not isinstance(values, list | tuple | np.ndarray) or len(values) not in (0, len(PLACES)):
+            raise ValueError(f"it should have {len(PLACES)} numbers in brackets, for {shown(PLACES)} R from the wall")
         return values
 
     @field_validator("objective", mode="before")
