@@ -72,7 +72,7 @@ def add_recordings(report: Report, recordings: Recordings) -> None:
         report.note(doubt)
     caption = "The wall (solid) should hug the path, with a dashed line 0.2 R inside. Dotted is no wall."
     report.figure("arenas", arenas_figure(recordings.scenes), caption)
-    report.table("arenas", arenas, "R is the radius, or half the shorter side. Shares are of positions.")
+    report.table("arenas", arenas, "R is the furthest one can be from every wall. Shares are of positions.")
     report.table("files", recordings.files, "Positions kept and dropped. No step spans a gap.")
 
 

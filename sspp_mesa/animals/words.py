@@ -96,6 +96,12 @@ def reading_notes(recordings: Recordings) -> list[str]:
     return lines
 
 
+def arena_notes(arenas: pd.DataFrame) -> list[str]:
+    """The first few arenas, and any doubts."""
+    listed = [f"{row.recording}: arena {row.arena} ({row.source})." for row in arenas.head(12).itertuples()]
+    return [*listed, *arena_doubts(arenas)]
+
+
 def arena_doubts(arenas: pd.DataFrame) -> list[str]:
     """A warning for arenas that may be wrong."""
     unsure = arenas[~arenas["has_wall"]]
@@ -105,13 +111,13 @@ def arena_doubts(arenas: pd.DataFrame) -> list[str]:
         (unsure, "the path does not show a wall, so the fitted outline is only the path's own extent"),
         (
             roomy,
-            "the path comes near under a fifth of the given wall, as if the arena were in other units than the file",
+            "the path visits under a fifth of the given wall. The animal kept to one place, or the arena is too large",
         ),
         (leaky, "over a fifth of the positions are outside the arena"),
     ]
     return [
         f"In {rows['recording'].iloc[0]}{f' and {len(rows) - 1} more' if len(rows) > 1 else ''}, {doubt}. "
-        "Check the picture, and give the arena with --arena if you know it."
+        "Check the picture of the arenas, and correct it with --arena."
         for rows, doubt in doubts
         if len(rows)
     ]

@@ -45,7 +45,7 @@ def command(files: tuple[Path, ...], sheet: Path | None, out: Path | None, overw
     from sspp_mesa.animals.inference.words import conclusion
     from sspp_mesa.animals.measure import describe_arenas
     from sspp_mesa.animals.report import output_for
-    from sspp_mesa.animals.words import arena_doubts, reading_notes
+    from sspp_mesa.animals.words import arena_notes, reading_notes
 
     output = output_for("infer", FILES, inputs, out, overwrite)
     click.echo("Fitting. The first use in each shape of arena also compiles, for about half a minute.")
@@ -59,7 +59,7 @@ def command(files: tuple[Path, ...], sheet: Path | None, out: Path | None, overw
         page = write_report(result, folder)
     for line in (
         *reading_notes(result.recordings),
-        *arena_doubts(describe_arenas(result.recordings.scenes)),
+        *arena_notes(describe_arenas(result.recordings.scenes)),
         *result.notes,
     ):
         click.echo(line)

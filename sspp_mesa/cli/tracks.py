@@ -161,15 +161,14 @@ def command(
     from sspp_mesa.animals.report import output_for
     from sspp_mesa.animals.study import measure_study
     from sspp_mesa.animals.study_report import FILES, findings, write_study
-    from sspp_mesa.animals.words import arena_doubts, headline, neighbour_findings, reading_notes
+    from sspp_mesa.animals.words import arena_notes, headline, neighbour_findings, reading_notes
 
     output = output_for("tracks", FILES, inputs, out, overwrite)
     study = measure_study(sources, full=full, **reading)
     result = study.measurement
     with output.writing() as folder:
         page = write_study(study, folder, full)
-    arenas = [f"{row.recording}: arena {row.arena} ({row.source})." for row in result.arenas.head(12).itertuples()]
-    for line in (*reading_notes(result.recordings), *arenas, *arena_doubts(result.arenas), headline(result)):
+    for line in (*reading_notes(result.recordings), *arena_notes(result.arenas), headline(result)):
         click.echo(line)
     for line in (*neighbour_findings(study.neighbours), *study.notes, *findings(study)):
         click.echo(line)

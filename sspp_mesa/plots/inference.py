@@ -51,10 +51,12 @@ def goal_figure(places: Mapping[str, pd.DataFrame], bodies: Mapping[str, pd.Data
         value.plot(root, table["value_rad2"], marker="o", markersize=4, label=plain(name[:40]), **style)
         value.fill_between(root, table["low_rad2"], table["high_rad2"], color=style["color"], alpha=0.18, linewidth=0)
         cost.plot(np.degrees(bodies[name]["size"]), bodies[name]["cost"], **style)
+        cost.plot(np.degrees(bodies[name]["size"]), bodies[name]["square"], ":", color=style["color"])
     value.axhline(0, color=GREY, linewidth=0.8)
     value.set_xticks(root, [f"{each:g}" for each in table["distance_r"]], fontsize=7.5)
     value.set(xlabel="Distance to the wall (R)", ylabel="Value of a step there (rad²)")
     cost.set(xlabel="Size of a turn (°)", ylabel="Its cost (nats)", xticks=range(0, 181, 45))
+    cost.set_ylim(0, 1.1 * max(body["cost"].max() for body in bodies.values()))
     if len(places) > 1:
         add_legend(value)
     return figure

@@ -81,6 +81,8 @@ def load_recordings(
         recording = video[0].recording
         try:
             tracks = recording.select(_joined(video), time_unit)
+            if tracks.empty:
+                raise InputError("it has no positions.")
             if clean:
                 tracks = clean_tracks(tracks, min_likelihood=min_likelihood, max_jump=max_jump)
             if tracks.empty:

@@ -101,7 +101,9 @@ def _columns(header: list[str]) -> dict[str, int]:
     missing = [name for name in COLUMNS[:-1] if name not in at]  # "ending" and "coding" are no slips
     for i, heading in enumerate(header):
         if i not in at.values() and (close := get_close_matches(heading.casefold(), missing, 1, 0.78)):
-            raise InputError(f'it has a column "{heading}". Call it "{close[0]}", or else something less like that.')
+            raise InputError(
+                f'it has a column "{heading}". If that means "{close[0]}", spell it so. If not, rename it.'
+            )
     return at
 
 

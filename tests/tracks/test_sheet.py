@@ -57,7 +57,7 @@ def test_a_sheet_that_is_not_unicode_needs_its_encoding(read):
         ("x,y\n1,2\n", 'no column "file"'),
         ("file,fps\n", "lists no recordings"),
         ("file,fps\nc.csv,1\n", "line 2: there is no file"),
-        ("file,treatmnet\na.csv,x\n", 'Call it "treatment"'),
+        ("file,treatmnet\na.csv,x\n", 'If that means "treatment"'),
         ("file,start (min)\na.csv,1\n", "another unit"),
         ("file,arena,fps,start\na.csv,circle:1,2,3\n", "in quotes"),
         ("file,arena\na.csv,cirle\n", 'Did you mean "circle"'),

@@ -36,7 +36,7 @@ class Terms:
     A fitness function has no scale of its own, so a turn of one radian is the unit here.
     """
 
-    places: pd.DataFrame  # `distance_r`, the `share` of steps there, and its value against the usual place's
+    places: pd.DataFrame  # `distance_r`, the `share` of steps there, and its value against the average step's
     wall: Term  # the mean value from 0.03 to 0.07 R, less that from 0.2 to 0.4 R
     turn_cost: Term  # nats per rad²: the higher, the more strictly it keeps to the goal
     horizon: Term  # steps

@@ -16,7 +16,7 @@ from sspp_mesa.animals.inference.verdicts import TWIN
 from sspp_mesa.animals.inference.words import closeness_words, goal_words, unexplained_words, verdict_words
 from sspp_mesa.animals.measure import describe_arenas
 from sspp_mesa.animals.report import add_recordings, write_summary
-from sspp_mesa.animals.words import title_of
+from sspp_mesa.animals.words import arena_doubts, title_of
 from sspp_mesa.files import make_folder, replacing
 from sspp_mesa.gallery import Champion
 from sspp_mesa.plots import inference as figures
@@ -36,12 +36,15 @@ def write_report(result: Inference, out: str | PathLike[str]) -> Path:
     """Write `report.html`, figures, tables, the goal and the twin in an empty folder. Returns the page's path."""
     report, ladder = Report(out, f"What explains {title_of(result.recordings)}?"), result.ladders[0]
     report.note(verdict_words(ladder))
+    for doubt in arena_doubts(describe_arenas(result.recordings.scenes)):
+        report.note(doubt)
     report.text(*result.notes)
     _add_ladder(report, result)
     _add_goal(report, result)
     report.section("The animal beside the models", unexplained_words(ladder))
     shown = {name: ladder.portraits[name] for name in (NO_SENSE, GOAL, TWIN, EVOLVED)}
-    caption = "The distance compares these four histograms. Here each model is fitted to the whole path."
+    caption = "The distance compares these four histograms, whose bins are of unequal widths. Here each model is "
+    caption += "fitted to the whole path."
     report.figure("distributions", figures.distributions_figure(portrait(ladder.steps), shown), caption)
     paths = figures.paths_figure(_paths(result), ladder.experiment.geometry.rings)
     report.figure("paths", paths, f"{_STEPS_DRAWN} steps of the first animal and of each model.")
@@ -93,7 +96,9 @@ def _add_goal(report: Report, result: Inference) -> None:
     shown = dict(pools[1:] or [(result.subjects[0].name, result.ladders[0])])
     costs = {name: _turn_costs(ladder) for name, ladder in shown.items()}
     figure = figures.goal_figure({name: ladder.terms.places for name, ladder in shown.items()}, costs)
-    report.figure("goal", figure, "Values are against the animal's usual place, with 95% intervals.")
+    caption = "Values are against the animal's average step, with 95% intervals. The fitted cost of a turn (solid) "
+    caption += "levels off, as large turns do happen. goal.toml has the square that spreads turns as widely (dotted)."
+    report.figure("goal", figure, caption)
     report.data("goals", _of_each(result, [each.terms.places for each in result.ladders]), "For every subject.")
 
 
@@ -106,7 +111,9 @@ def _add_subjects(report: Report, result: Inference) -> None:
     report.table(None, result.summaries.drop(columns=["individual", "group"]))
     report.data("individuals", result.individuals, "The animals' rows.")
     if len(compared := comparisons(result)):
-        report.table("comparisons", compared, "Between animals fitted alone, with 95% intervals over the groups.")
+        report.table(
+            "comparisons", compared, "Of each animal's closest goal, whatever its verdict, with 95% intervals."
+        )
 
 
 def _add_files(report: Report, result: Inference) -> None:
@@ -141,7 +148,9 @@ def _of_each(result: Inference, tables: list[pd.DataFrame]) -> pd.DataFrame:
 
 def _turn_costs(ladder: Ladder) -> pd.DataFrame:
     density = ladder.terms.body.density(_SIZES)[0] + 1e-6
-    return pd.DataFrame({"size": _SIZES, "cost": np.log(density[0] / density)})
+    return pd.DataFrame(
+        {"size": _SIZES, "cost": np.log(density[0] / density), "square": ladder.terms.turn_cost.value * _SIZES**2}
+    )
 
 
 def _paths(result: Inference) -> dict[str, np.ndarray]:

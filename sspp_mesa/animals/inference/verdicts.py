@@ -65,7 +65,7 @@ def _simplest(clear: pd.DataFrame | None, every: pd.DataFrame | None, near_conta
             return True
         if every is None or rival == TWIN:  # which can only slide
             return False
-        allowance = _CUTTING * near_contact * (rung == NO_SENSE)
+        allowance = _CUTTING * near_contact if errors and rung == NO_SENSE else 0
         return all(_gains(every, rival, other, errors, allowance) for other in [rung, *[RIM] * (rival == GOAL)])
 
     def rivals(rung: str, errors: float) -> list[str]:

@@ -69,8 +69,9 @@ def tally(statements: pd.DataFrame) -> str:
     return (
         f"Of the paper's {len(verdicts)} statements, {len(controls)} reproduce, {verdicts.count('not reproduced')} do"
         f" not, and {verdicts.count('inconclusive')} are inconclusive. Of those that reproduce,"
-        f" {len(controls) - fits - either} do so only after evolution. The rest need none: {random} hold for random"
-        f" brains, {either - random} more for the best of generation 0, and {fits} for a fitted network."
+        f" {len(controls) - fits - either} pass clearly only after evolution. The rest need none:"
+        f" {random} hold for random brains, {either - random} more for the best of generation 0, and {fits} for a"
+        " fitted network."
     )
 
 

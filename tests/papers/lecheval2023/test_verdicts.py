@@ -38,9 +38,9 @@ def test_a_sentence_counts_once_with_its_worst_verdict_and_what_needs_no_evoluti
     ]
     claims = pd.DataFrame(rows, columns=["part_of", "verdict", "random_verdict", "generation_0_verdict"])
     assert tally(statements_table(claims.assign(statement="", beside=None))) == (
-        "Of the paper's 7 statements, 5 reproduce, 1 do not, and 1 are inconclusive. Of those that reproduce, 2 do so "
-        "only after evolution. The rest need none: 1 hold for random brains, 1 more for the best of generation 0, and "
-        "1 for a fitted network."
+        "Of the paper's 7 statements, 5 reproduce, 1 do not, and 1 are inconclusive. Of those that reproduce, 2 pass "
+        "clearly only after evolution. The rest need none: 1 hold for random brains, 1 more for the best of "
+        "generation 0, and 1 for a fitted network."
     )
 
 
