@@ -48,7 +48,7 @@ def command(files: tuple[Path, ...], sheet: Path | None, out: Path | None, overw
     from sspp_mesa.animals.words import arena_notes, reading_notes
 
     output = output_for("infer", FILES, inputs, out, overwrite)
-    click.echo("Fitting. The first use in each shape of arena also compiles, for about half a minute.")
+    click.echo("Fitting. The first use in each shape of arena also compiles, for about 15 seconds.")
 
     def progress(done: int, total: int) -> None:
         if total > 1:

@@ -63,7 +63,7 @@ def climb(whole: Situations, world: WallExperiment, plan: Explorers, each: Calla
 
     (rungs, models, portraits), *folds = each(fitted, parts)
     logs = held_out([fold.models for fold in folds], whole.halves)
-    verdict = verdict_of([fold.rungs for fold in folds], whole.halves)
+    verdict = verdict_of([fold.rungs for fold in folds], whole.halves, each)
     all_of_it, first, second = (portrait(part.steps) for part in parts)
     gains = logs.sub(logs[NO_SENSE], axis=0)
     table = pd.DataFrame(

@@ -27,8 +27,7 @@ _ASKED = asked(WallExperiment(**_BRAIN))
 _NET = cast(Perceptron, _ASKED.brain)
 _PENALTIES = (10, 1, 0.1)
 _NUDGE = 0.02
-_STRIDES = (1, 1, 1, 0.8, 0.8, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.3, 0)  # shorter and shorter, as each free run is noisy
-_TUNING_STEPS = 50_000
+_TUNINGS, _TUNING_STEPS = 14, 50_000
 _WEIGHT = 16  # the histograms count as four more copies of the path
 _FADING = 0.95  # how much of a turn's effect on the histograms is counted a step later
 
@@ -49,15 +48,20 @@ class Draft:
         """By Gauss-Newton steps on the likelihood of the turns, plus that of the histograms as if they were data."""
         seen, values, centre, precision = self.seen, self.values, _guess(self.seen), _precision(self.penalty)
         wanted = np.sqrt(np.concatenate(list(portrait(seen.steps).values())))
-        rng, weight, tried = np.random.default_rng(self.world.seed), _WEIGHT * len(seen), []
-        for stride in _STRIDES:
-            (log, slopes), (found, along) = _scores(values, seen), _free_run(self.world, values, rng)
+        rng, weight = np.random.default_rng(self.world.seed), _WEIGHT * len(seen)
+        best, height, along, stride = values, -np.inf, None, 1.0
+        for _ in range(_TUNINGS):
+            (log, slopes), (found, noisy) = _scores(values, seen), _free_run(self.world, values, rng)
             gap, pull = wanted - found, precision @ (centre - values)
-            tried.append((log.sum() + (pull @ (values - centre) - weight * gap @ gap) / 2, values))
-            curvature = slopes @ slopes.T + precision + weight * along.T @ along
-            move = np.linalg.solve(curvature + _precision(2), slopes.sum(axis=1) + pull + weight * along.T @ gap)
-            values = values + stride * move / max(1, np.abs(move).max())
-        return _particle(self.world, max(tried, key=lambda each: each[0])[1])
+            if (reached := log.sum() + (pull @ (values - centre) - weight * gap @ gap) / 2) > height:
+                along = noisy if along is None else (along + noisy) / 2  # one free run gives only rough slopes
+                curvature = slopes @ slopes.T + precision + weight * along.T @ along
+                move = np.linalg.solve(curvature + _precision(10), slopes.sum(axis=1) + pull + weight * along.T @ gap)
+                best, height, stride = values, reached, min(1.3 * stride, 1)
+            else:
+                stride /= 2
+            values = best + stride * move / max(1, np.abs(move).max())
+        return _particle(self.world, best)
 
 
 def draft_twin(seen: Situations, world: WallExperiment) -> Draft:

@@ -5,7 +5,7 @@ it looks like foresight or a goal. So every rung is also fitted and judged on th
 other turns count only if the animal seems to draw again, and then with an allowance for cutting.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,14 +47,14 @@ def standard_errors(differences: pd.DataFrame) -> pd.Series:
     return sums.std() * np.sqrt(len(sums))
 
 
-def verdict_of(folds: Sequence[Mapping[str, Any]], halves: Sequence[Situations]) -> Verdict:
+def verdict_of(folds: Sequence[Mapping[str, Any]], halves: Sequence[Situations], each: Callable = map) -> Verdict:
     """`folds` are the rungs that were fitted to each of the `halves`, with the draft of its twin."""
     logs = held_out(folds, halves)
     clear = [half.part(half.steps["clear"].to_numpy()) for half in halves]
     count, clear_logs = sum(map(len, clear)), None
     if min(map(len, clear)) >= _LEAST_CLEAR:
-        refitted = [fit_rungs(seen, fold) | {TWIN: fold[TWIN]} for seen, fold in zip(clear, folds, strict=True)]
-        clear_logs = held_out(refitted, clear)
+        refitted = each(lambda seen, fold: fit_rungs(seen, fold) | {TWIN: fold[TWIN]}, clear, folds)
+        clear_logs = held_out(list(refitted), clear)
     draws_again = bool(np.mean([fold[NO_SENSE].policy.body.contacts[0] for fold in folds]) > 0.5)
     return Verdict(*_simplest(clear_logs, logs if draws_again else None, len(logs) - count), count, draws_again)
 
