@@ -111,7 +111,8 @@ def arena_doubts(arenas: pd.DataFrame) -> list[str]:
         (unsure, "the path does not show a wall, so the fitted outline is only the path's own extent"),
         (
             roomy,
-            "the path visits under a fifth of the given wall. The animal kept to one place, or the arena is too large",
+            "the path visits under a fifth of the given wall. Either the animal kept to one place, or the arena is "
+            "too large, as when it is in other units than the file",
         ),
         (leaky, "over a fifth of the positions are outside the arena"),
     ]
