@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from sspp_mesa.evolution.blas import one_blas_thread
-from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.evolution.pool import worker_count
 
 Result = TypeVar("Result")
 MOST_PROCESSES = 4  # each may need as much memory as one alone
@@ -23,7 +23,7 @@ def side_by_side(jobs: Sequence[Callable[[], Result]], workers: int | None = Non
     """
     if not jobs:
         return []
-    forks = min(Pool(workers).workers, MOST_PROCESSES, len(jobs)) - 1
+    forks = min(worker_count(workers), MOST_PROCESSES, len(jobs)) - 1
     with one_blas_thread():
         done = _shared_out(jobs, forks) if forks > 0 and may_fork() else {}
         return [done[number] if number in done else job() for number, job in enumerate(jobs)]

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.evolution.pool import Pool, worker_count
 
 AT_ONCE = 2  # so that one long turn does not hold up the whole class
 
 _turns = ThreadPoolExecutor(AT_ONCE, "sspp-turn")
 _unfinished: set[Future[None]] = set()
-_USUAL_WORKERS = max(1, Pool().workers - 1)  # a core is left for clicks, and for the teacher's own browser
+_USUAL_WORKERS = max(1, worker_count(None) - 1)  # a core is left for clicks, and for the teacher's own browser
 _cores = Pool(_USUAL_WORKERS)
 
 

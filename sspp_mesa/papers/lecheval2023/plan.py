@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sspp_mesa import gallery
-from sspp_mesa.evolution.pool import Pool
+from sspp_mesa.evolution.pool import Pool, worker_count
 from sspp_mesa.models.experiments import preset
 from sspp_mesa.models.wall.presets import PRESETS
 from sspp_mesa.models.wall.problem import evaluate
@@ -46,7 +46,7 @@ def paper_plan(trials: int | None = None, quick: bool = False) -> dict[str, Wall
 def seconds_left(plan: Mapping[str, WallExperiment], out: Path, workers: int | None) -> float:
     """A rough forecast for what is not yet evolved in `out`, from a moment's timing of this machine."""
     with Pool(workers) as pool:
-        threads = min(pool.workers, Pool().workers)
+        threads = min(pool.workers, worker_count(None))
     agents = 0
     for name, experiment in plan.items():
         done = len(open_run(out / name).history) if (out / name / MANIFEST).exists() else 0
