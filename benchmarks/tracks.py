@@ -43,15 +43,15 @@ def python_calls(files: list[Path]) -> None:
         print(f"{file.name:32} read_tracks {read:6.3f} s   measure_tracks {measured:5.2f} s")
 
 
-def command(name: str, file: Path, *options: object, cold: bool = True) -> None:
-    """Without `cold`, the code that the last `tracks` command compiled is used."""
-    cache = file.parent / f"cache-{name}"
+def command(file: Path, cold: bool = True) -> None:
+    """Without `cold`, the code that the last command compiled is used."""
+    cache = file.parent / "cache"
     if cold:
         shutil.rmtree(cache, ignore_errors=True)
-    run = partial(run_command, name, file, *options, folder=file.parent, cache=cache)
+    run = partial(run_command, "tracks", file, folder=file.parent, cache=cache)
     first = f"cold {run()[0]:5.1f} s" if cold else ""
     warm, peak = run()
-    print(f"sspp {f'{name} {file.name}':27} {first:12}   warm {warm:5.1f} s   {peak:4.0f} MB")
+    print(f"sspp tracks {file.name:20} {first:12}   warm {warm:5.1f} s   {peak:4.0f} MB")
 
 
 def everything(folder: Path) -> None:
@@ -60,7 +60,7 @@ def everything(folder: Path) -> None:
     others = [write_tracks(folder, LARGE, 1), write_tracks(folder, LARGE, 200), workbook]
     python_calls(sizes + others)
     for file in sizes + others:
-        command("tracks", file, cold=file in sizes)
+        command(file, cold=file in sizes)
 
 
 if __name__ == "__main__":
@@ -70,6 +70,6 @@ if __name__ == "__main__":
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if asked.positions:
-            command("tracks", write_tracks(Path(scratch), asked.positions, asked.animals))
+            command(write_tracks(Path(scratch), asked.positions, asked.animals))
         else:
             everything(Path(scratch))

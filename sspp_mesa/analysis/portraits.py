@@ -35,10 +35,13 @@ def bins_of(steps: pd.DataFrame) -> dict[str, tuple[np.ndarray, np.ndarray]]:
 
 def portrait(steps: pd.DataFrame) -> Portrait:
     """The histograms of `bins_of`."""
-    counts = {
-        name: np.bincount(bins, minlength=len(EDGES[name]) - 1) + 0.01 for name, (_, bins) in bins_of(steps).items()
-    }
-    return {name: each / each.sum() for name, each in counts.items()}
+    return {name: histogram(name, bins) for name, (_, bins) in bins_of(steps).items()}
+
+
+def histogram(name: str, bins: np.ndarray) -> np.ndarray:
+    """The share of `bins` in each bin of that one of `EDGES`. None is quite 0."""
+    counts = np.bincount(bins, minlength=len(EDGES[name]) - 1) + 0.01
+    return counts / counts.sum()
 
 
 def differences(one: Portrait, other: Portrait) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Every model of one animal, or of several pooled, fitted on half of its path and judged on the other half."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -49,17 +49,21 @@ class _Fits(NamedTuple):
 def climb(whole: Situations, world: WallExperiment, plan: Explorers, each: Callable = map) -> Ladder:
     """`world` has the arena and the step. `each` is a `map`, which may work on the halves and the whole at once."""
     parts, rivals = [whole, *whole.halves], explorers(world, whole, plan)
+    rivals_runs = [_free_run(rival, world.seed) for rival in rivals]
 
     def fitted(seen: Situations) -> _Fits:
-        walkers, draft = fit_rungs(seen), draft_twin(seen, world)
+        walkers, draft, animal = fit_rungs(seen), draft_twin(seen, world), portrait(seen.steps)
+        closest = int(np.argmin([distance_between(run, animal) for run in rivals_runs]))
         models = {name: walker for name, walker in walkers.items() if name != RIM} | {
             TWIN: draft.tuned(),
-            EXPLORERS: _closest(rivals, seen, world.seed),
+            EXPLORERS: rivals[closest],
             EVOLVED: evolved(goal_experiment(walkers[GOAL], world)),
         }
-        return _Fits(
-            walkers | {TWIN: draft}, models, {name: _free_run(each, world.seed) for name, each in models.items()}
-        )
+        runs = {
+            name: rivals_runs[closest] if name == EXPLORERS else _free_run(model, world.seed)
+            for name, model in models.items()
+        }
+        return _Fits(walkers | {TWIN: draft}, models, runs)
 
     (rungs, models, portraits), *folds = each(fitted, parts)
     logs = held_out([fold.models for fold in folds], whole.halves)
@@ -93,8 +97,3 @@ def _free_run(model: Walker | Particle, seed: int) -> Portrait:
 
 def _distances(portraits: dict[str, Portrait], animal: Portrait) -> pd.Series:
     return pd.Series({name: distance_between(each, animal) for name, each in portraits.items()})
-
-
-def _closest(rivals: Sequence[Particle], seen: Situations, seed: int) -> Particle:
-    animal = portrait(seen.steps)
-    return min(rivals, key=lambda rival: distance_between(_free_run(rival, seed), animal))

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.special import logit
 
 from sspp_mesa.analysis.maximising import maximise
-from sspp_mesa.analysis.portraits import bins_of, portrait
+from sspp_mesa.analysis.portraits import bins_of, histogram, portrait
 from sspp_mesa.animals.inference.particles import PARTICLE, Particle, asked, noise_scores, particle_scores
 from sspp_mesa.animals.inference.situations import Situations
 from sspp_mesa.brains.perceptron import Perceptron
@@ -103,7 +103,8 @@ def _free_run(world: WallExperiment, values: np.ndarray, rng: np.random.Generato
     for start in range(LANES, len(blame), LANES):
         blame[start : start + LANES] += _FADING * blame[start - LANES : start]
     roots, slopes = [], []
-    for shares, (rows, bins) in zip(portrait(steps).values(), bins_of(steps).values(), strict=True):
+    for name, (rows, bins) in bins_of(steps).items():
+        shares = histogram(name, bins)
         sums = csr_array((np.ones(len(rows), np.float32), (bins, rows)), shape=(len(shares), len(steps))) @ blame
         roots.append(np.sqrt(shares))
         slopes.append((sums - shares[:, None] * sums.sum(axis=0)) / (2 * max(len(rows), 1) * roots[-1][:, None]))
